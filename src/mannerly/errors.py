@@ -1,0 +1,30 @@
+"""Everything that Mannerly raises on purpose. Each message names the cause and, where there is one, the fix."""
+
+
+class MannerlyError(Exception):
+    pass
+
+
+class TextTooLongError(MannerlyError, ValueError):
+    pass
+
+
+class ModelError(MannerlyError):
+    """A model folder is missing, damaged or of another format."""
+
+
+class SettingsError(MannerlyError, ValueError):
+    """A policy or a setting cannot be used."""
+
+
+class FileError(MannerlyError):
+    """A file cannot be scanned or written."""
+
+
+class PictureError(MannerlyError):
+    """A picture is broken or too large."""
+
+
+class MissingExtraError(MannerlyError, ImportError):
+    def __init__(self, extra: str) -> None:
+        super().__init__(f"This needs the `{extra}` extra. In Mannerly's source folder, run: pip install '.[{extra}]'")

@@ -1,0 +1,5 @@
+"""The names of everything that is scored."""
+
+JIGSAW = ("toxic", "severe_toxic", "obscene", "threat", "insult", "identity_hate")
+LABELS = (*JIGSAW, "abuse", "scam")
+"""`abuse` is hostility aimed at a person or a group, which Jigsaw's `toxic` mixes with friendly swearing."""

@@ -1,0 +1,110 @@
+"""Finds the links in a message. Every pattern is bounded or possessive, so the time is linear."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from urllib.parse import parse_qsl, unquote
+
+from ada_url import parse_url
+
+from mannerly.links.hosts import split_host
+from mannerly.links.known import NOT_SITES
+from mannerly.text.reading import Reading
+
+_REST = r"""(?:(?![,;]https?:)[^\s<>()\[\]|"`])*+"""
+_HOST = r"""(?:[^\s/\\<>\[\]@?#]{0,256}+@){0,4}+(?:\[[\da-f:.]*+\]?)?[^\s/\\?#<>()\[\]{}|"`',;!*]*+"""
+_LINK = re.compile(
+    # Discord opens a link in angle brackets even when line breaks and quote marks split it.
+    r"<(?P<wrapped>(?:\s|(?<=\n)>){0,20}+h(?:[^<>]|(?<=\n)>){8,2000}+)>"
+    rf"|(?P<full>https?:[/\\]*+{_HOST}(?:[/\\?#]{_REST})?)"
+    r"|(?<![\w.-])discord\s{0,3}\.\s{0,3}gg\s{0,3}[/\\]\s{0,3}[\w%-]++"
+    # A bare name, unless it is part of an e-mail address, a path, a call or an assignment.
+    r"|(?<![\w@/\\%$-])(?<![^.]\.)(?:[\w%-]{1,63}+\.(?=[\w%])){1,12}+[^\W\d][\w-]{1,23}+(?![@(=\[])"
+    rf"(?:(?::\d{{2,5}})?[/\\]{_REST})?",
+    re.IGNORECASE,
+)
+_HINT = re.compile(r"[.:](?:[^\s.]|\s{1,3}[gG/\\>])")
+_BREAKS = re.compile(r"[\r\n]+>*\s*|\t")
+_SCHEME = re.compile(r"https?:", re.IGNORECASE)
+_LABEL = re.compile(r"\[([^\[\]]{1,400})\]\(\s{0,9}\Z")
+_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060-\u2064\ufeff]")
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    start: int
+    end: int
+    host: str
+    """Lower-case ASCII, as a browser looks it up. Empty if the link is malformed."""
+    path: str = ""
+    claims: str = ""
+    """The host that the link's label, or its `user@` part, shows instead."""
+
+    @property
+    def address(self) -> str:
+        return self.host.removeprefix("www.") + self.path.lower()
+
+
+def find_links(text: str) -> list[Link]:
+    if not _HINT.search(text):
+        return []
+    if _INVISIBLE.search(text):
+        shown = Reading(text).edited((*match.span(), "") for match in _INVISIBLE.finditer(text))
+        places = ((link, shown.typed_span(link.start, link.end)) for link in find_links(shown.text))
+        return [replace(link, start=start, end=end) for link, (start, end) in places]
+    links: list[Link] = []
+    for link, query in _written_links(text):
+        if label := _LABEL.search(text, max(link.start - 420, 0), link.start):
+            while links and links[-1].start > label.start():
+                links.pop()  # A link in a label is only a claim.
+            claims = (claim.host for claim, _ in _written_links(label[1]))
+            end = link.end + text.startswith(")", link.end)
+            link = replace(link, start=label.start(), end=end, claims=next(claims, "") or link.claims)
+        links.append(link)
+        # A redirect page, such as Steam's link filter, takes the reader to the address in its query.
+        links += [_parsed(value, link.start, link.end)[0] for _, value in parse_qsl(query) if _SCHEME.match(value)]
+    return links
+
+
+def parse_link(address: str) -> Link:
+    """One address, with or without a scheme."""
+    return _parsed(address if _SCHEME.match(address) else f"http://{address}", 0, len(address))[0]
+
+
+def _written_links(text: str) -> Iterator[tuple[Link, str]]:
+    position = 0
+    while match := _LINK.search(text, position):
+        position = match.end()
+        if match["wrapped"]:
+            url = _BREAKS.sub("", match["wrapped"]).strip()
+            if _SCHEME.match(url) and " " not in url:
+                yield _parsed(url, *match.span())
+            else:
+                position = match.start() + 1
+            continue
+        url = match[0].rstrip(".,;:!?'*_~")
+        span = match.start(), match.start() + len(url)
+        if match["full"]:
+            if _SCHEME.match(url) and url.partition(":")[2].strip("/\\"):
+                yield _parsed(url, *span)
+            continue
+        link, query = _parsed("http://" + "".join(url.lstrip("_").split()), *span)
+        host = split_host(link.host)
+        if (
+            host.name
+            and host.suffix
+            and (link.path != "/" or url[:4].lower() == "www." or host.suffix not in NOT_SITES)
+        ):
+            yield link, query
+
+
+def _parsed(url: str, start: int, end: int) -> tuple[Link, str]:
+    try:
+        parts = parse_url(url, attributes=("hostname", "pathname", "username", "search"))
+    except ValueError:
+        return Link(start, end, ""), ""
+    if len(parts["hostname"]) > 254:  # Too long for DNS.
+        return Link(start, end, ""), ""
+    user = re.split(r"[/\\]", unquote(parts["username"][:254]).lower())[0]
+    claims = user if "." in user and split_host(user).suffix else ""
+    return Link(start, end, parts["hostname"].rstrip("."), unquote(parts["pathname"]), claims), parts["search"][1:]

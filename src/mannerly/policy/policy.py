@@ -1,0 +1,85 @@
+"""Presets, thresholds and word lists."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from functools import cached_property
+from math import inf
+
+from mannerly.errors import SettingsError
+from mannerly.labels import LABELS
+from mannerly.verdict import Action
+
+
+@dataclass(frozen=True)
+class Threshold:
+    """The least score for each action. None means that the label never leads to that action."""
+
+    review: float | None = None
+    remove: float | None = None
+
+    def __post_init__(self) -> None:
+        for level in (self.review, self.remove):
+            if level is not None and not 0 < level <= 1:
+                raise SettingsError(f"A threshold must be above 0 and at most 1, not {level}.")
+        if self.review and self.remove and self.review > self.remove:
+            raise SettingsError(f"The review threshold ({self.review}) is above the remove threshold ({self.remove}).")
+
+
+def _for_harm(threshold: Threshold) -> dict[str, Threshold]:
+    return dict.fromkeys(("abuse", "threat", "identity_hate", "scam"), threshold)
+
+
+PRESETS = {
+    "lenient": _for_harm(Threshold(0.8, 0.97)),
+    "balanced": _for_harm(Threshold(0.55, 0.9)),
+    "strict": _for_harm(Threshold(0.4, 0.8)) | {"obscene": Threshold(0.4, 0.7), "toxic": Threshold(0.6)},
+}
+
+
+@dataclass(frozen=True)
+class Policy:
+    preset: str = "balanced"
+    thresholds: Mapping[str, Threshold] = field(default_factory=dict)
+    """Each replaces the preset's threshold for its label."""
+    allow_words: Sequence[str] = ()
+    """Words and phrases that the models do not see."""
+    deny_words: Sequence[str] = ()
+    """Words and phrases that remove a message."""
+    allow_domains: Sequence[str] = ()
+    block_domains: Sequence[str] = ()
+    scam_pictures: Sequence[str] = ()
+    """Hashes of pictures that moderators confirmed as scams, from `mannerly.picture_hash`."""
+
+    def __post_init__(self) -> None:
+        require_known("preset", self.preset, PRESETS)
+        for label in self.thresholds:
+            require_known("label", label, LABELS)
+        for name in ("allow_words", "deny_words", "allow_domains", "block_domains", "scam_pictures"):
+            if isinstance(getattr(self, name), str):
+                raise SettingsError(f"{name} must be a list of strings, not one string.")
+        for picture in self.scam_pictures:
+            if not re.fullmatch("[0-9a-f]{256}", picture):
+                raise SettingsError(f"{picture!r} is not a picture hash. `mannerly hash FILE` prints one.")
+
+    @cached_property
+    def flag_from(self) -> dict[str, float]:
+        """The least score at which each label flags a message."""
+        return {label: level.review or level.remove or inf for label, level in self._levels.items()}
+
+    @cached_property
+    def _levels(self) -> dict[str, Threshold]:
+        return dict.fromkeys(LABELS, Threshold()) | PRESETS[self.preset] | dict(self.thresholds)
+
+    def action(self, scores: Mapping[str, float]) -> Action:
+        if any(scores[label] >= (level.remove or inf) for label, level in self._levels.items()):
+            return Action.REMOVE
+        return Action.REVIEW if any(scores[label] >= least for label, least in self.flag_from.items()) else Action.ALLOW
+
+
+def require_known(kind: str, name: str, choices: Iterable[str]) -> None:
+    if name not in choices:
+        close = get_close_matches(name.lower(), list(choices), n=1)
+        hint = f'Did you mean "{close[0]}"?' if close else f"Choose from {', '.join(choices)}."
+        raise SettingsError(f'There is no {kind} "{name}". {hint}')

@@ -1,0 +1,56 @@
+"""Characters as they look: emoji as words, decorated letters as plain ones, invisible ones gone."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+
+from mannerly.text.reading import Edit
+
+_NOT_ASCII = re.compile(r"[^\t-\r -~]")
+_PICTOGRAPHS = re.compile(
+    "[\u203c-\u2bff\U0001f000-\U0001faff][\u200d\ufe0f\u203c-\u2bff\U0001f000-\U0001faff\U000e0020-\U000e007f]{0,200}"
+)
+_REVERSED = re.compile("\u202e([^\u202c\n]+)")
+_LATIN_LETTER = re.compile(
+    r"(?:LATIN (?:\w+ LETTER|LETTER SMALL CAPITAL)|INDICATOR SYMBOL LETTER) (?:DOTLESS |SCRIPT )?([A-Z])(?: WITH .*)?$"
+)
+# Marks cover zalgo; surrogates cannot be encoded for the tokenizer.
+_UNSEEN_CATEGORIES = {"Cc", "Cf", "Cs", "Mn", "Me"}
+_SPECIAL = dict.fromkeys("\u115f\u1160\u3164\uffa0", "") | {"\u2800": " ", "\x85": " "}
+_SPECIAL |= dict.fromkeys("\u2018\u2019\u00b4", "'") | dict.fromkeys("\u201c\u201d", '"')
+
+
+def unreversed(text: str) -> Iterator[Edit]:
+    """A right-to-left override shows what follows it backwards."""
+    return ((*match.span(), match[1][::-1]) for match in _REVERSED.finditer(text))
+
+
+def emoji_names(text: str) -> Iterator[Edit]:
+    for run in _PICTOGRAPHS.finditer(text):
+        import emoji  # noqa: PLC0415 - its table is slow to load, and most messages have no emoji
+
+        previous = ""
+        for found in emoji.emoji_list(run[0]):
+            symbol = found["emoji"]
+            if len(symbol.rstrip("\ufe0f")) == 1 and plain_character(symbol[0]).isalpha():
+                continue  # A letter in a box is used to spell.
+            name = re.sub(r"[:_]", " ", emoji.EMOJI_DATA[symbol]["en"])
+            yield run.start() + found["match_start"], run.start() + found["match_end"], name * (symbol != previous)
+            previous = symbol
+
+
+def plain_characters(text: str) -> Iterator[Edit]:
+    for match in _NOT_ASCII.finditer(text):
+        if (plain := plain_character(match[0])) != match[0]:
+            yield (*match.span(), plain)
+
+
+@lru_cache(maxsize=1 << 14)
+def plain_character(character: str) -> str:
+    if character in _SPECIAL:
+        return _SPECIAL[character]
+    if letter := _LATIN_LETTER.search(unicodedata.name(character, "")):
+        return letter[1].lower()
+    parts = unicodedata.normalize("NFKD", character)
+    return "".join(part for part in parts if unicodedata.category(part) not in _UNSEEN_CATEGORIES)
