@@ -1,0 +1,93 @@
+"""Trains the bundled models. Each step keeps its result in WORK, so a second run goes on where the first stopped."""
+
+import io
+import json
+import logging
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import torch
+import typer
+
+from mannerly.detectors.links import LinkJudge
+from mannerly.labels import LABELS
+from mannerly.models.folder import write_folder
+from mannerly.models.names import NameModel
+from mannerly.training import calibration
+from mannerly.training.card import model_card
+from mannerly.training.corpora import Corpora
+from mannerly.training.encoder import pretrained_encoder
+from mannerly.training.examples import written_rows
+from mannerly.training.export import export_encoder, export_screen
+from mannerly.training.names import train_names
+from mannerly.training.screen import Screen, screen_samples
+from mannerly.training.trainer import train
+from mannerly.training.vocabulary import learn_words
+from mannerly.training.workspace import Workspace
+
+EXAMPLES = Path(__file__).with_name("examples")
+SCREEN_LOSS = 0.005
+MARK = 0.4
+
+
+def labelled_rows(data: Path, space: Workspace) -> pl.DataFrame:
+    if not space.corpora.exists():
+        corpora = Corpora(data, space.teacher)
+        space.word_weights.write_text(json.dumps(corpora.guide.word_weights, default=float))
+        corpora.rows().write_parquet(space.corpora)
+    rows = pl.concat([pl.read_parquet(space.corpora), written_rows(EXAMPLES, "train")])
+    if not space.words.exists():
+        space.words.write_text(json.dumps(learn_words(rows, space.tokenizer), separators=(",", ":")))
+    return rows
+
+
+def train_encoder(space: Workspace, rows: pl.DataFrame) -> None:
+    encoder, samples = pretrained_encoder(), space.sampler(rows, seed=0).samples(rows)
+    train(encoder, samples, space.encoder, rate=1.3e-4, embedding_rate=5e-4, batch_tokens=520, batches_per_step=4)
+    space.encoder_graph.write_bytes(export_encoder(encoder, [sample.sequence for sample in samples[-400:]]))
+
+
+def train_screen(space: Workspace, rows: pl.DataFrame) -> None:
+    weights = torch.load(space.encoder, weights_only=True)[1]
+    screen, samples = Screen(weights["bert.embeddings.word_embeddings.weight"]), screen_samples(space, rows)
+    train(screen, samples, space.screen, rate=3e-3, embedding_rate=8e-3, batch_tokens=3000, batches_per_step=4)
+    space.screen_graph.write_bytes(export_screen(screen, [sample.sequence for sample in samples[-5000:]]))
+
+
+def bundle(data: Path, space: Workspace, rows: pl.DataFrame, output: Path) -> None:
+    dev = calibration.dev_rows(data, EXAMPLES)
+    careful, quick = (
+        calibration.dev_logits(space, graph, dev["text"]) for graph in (space.encoder_graph, space.screen_graph)
+    )
+    blend = calibration.fit_blend(dev, careful, quick)
+    logits = blend[0] * careful + blend[1] * quick[:, :-1] + blend[2]
+    gate = calibration.fit_gate(dev, logits, quick[:, -1], SCREEN_LOSS)
+
+    name_weights, name_scale = train_names(data, space.lexicon())
+    judge = LinkJudge(NameModel(name_weights, space.lexicon(), **name_scale), allow=(), block=())
+    scam = calibration.fit_scam_weights(data, dev, logits[:, LABELS.index("scam")], judge)
+    np.save(names := io.BytesIO(), name_weights)
+
+    files = {path.name: path.read_bytes() for path in (space.encoder_graph, space.screen_graph, space.words)}
+    files |= {"tokenizer.json": space.tokenizer.to_str().encode(), "names.npy": names.getvalue()}
+    thresholds = {"gate": gate, "mark": MARK}
+    write_folder(output, files, labels=LABELS, thresholds=thresholds, blend=blend.tolist(), names=name_scale, scam=scam)
+    (output / "README.md").write_text(model_card(rows, dev, logits), encoding="utf-8")
+
+
+def main(data: Path, work: Path, output: Path) -> None:
+    """DATA holds the corpora, WORK keeps the run's files, and OUTPUT becomes the model folder."""
+    logging.basicConfig(level=logging.INFO, format="%(message)s")
+    torch.manual_seed(0)
+    space = Workspace(work)
+    rows = labelled_rows(data, space)
+    if not space.encoder_graph.exists():
+        train_encoder(space, rows)
+    if not space.screen_graph.exists():
+        train_screen(space, rows)
+    bundle(data, space, rows, output)
+
+
+if __name__ == "__main__":
+    typer.run(main)

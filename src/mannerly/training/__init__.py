@@ -1,0 +1,1 @@
+"""Corpora, trainers and export. The only package that imports PyTorch."""

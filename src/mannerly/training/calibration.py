@@ -1,0 +1,94 @@
+"""Fits what joins the networks, on dev rows only: the blend, the gate, the mark threshold and the scam weights."""
+
+import random
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from polars import col, lit
+from sklearn.linear_model import LogisticRegression
+
+from mannerly.detectors.links import LinkJudge
+from mannerly.detectors.scams import scam_features
+from mannerly.labels import JIGSAW, LABELS
+from mannerly.links.parsing import find_links
+from mannerly.models.network import Floats, Network, sigmoid
+from mannerly.policy.policy import Policy
+from mannerly.text.reader import Reader
+from mannerly.text.windows import windows
+from mannerly.training.corpora import load
+from mannerly.training.examples import written_rows
+from mannerly.training.workspace import Workspace
+
+
+def dev_rows(data: Path, examples: Path) -> pl.DataFrame:
+    """Each corpus with the labels that people gave it; the others are null."""
+    jigsaw_abuse = pl.max_horizontal("insult", "threat", "identity_hate")
+    hate = {"identity_hate": col("hateful")}
+    labelled: dict[str, dict[str, pl.Expr]] = {
+        "toxicity/jigsaw_train": {label: col(label) for label in JIGSAW} | {"abuse": jigsaw_abuse},
+        "toxicity/dynahate": hate,
+        "toxicity/hatemoji_build": hate,
+        "toxicity/measuring_hate_speech": hate,
+        "toxicity/olid": {"toxic": col("offensive") == "OFF"},
+        "toxicity/conda_dota2": {"toxic": col("intent") == "E"},
+        "toxicity/convabuse": {"toxic": col("abusive"), "abuse": col("abusive")},
+        "chat/irc": {},
+        "chat/goemotions": {},
+        "scam/messages": {"scam": col("scam")},
+    }
+    frames = [load(data, name, "dev").select("text", corpus=lit(name), **labels) for name, labels in labelled.items()]
+    frames[-1] = frames[-1].filter(~load(data, "scam/messages", "dev")["source"].is_in(["youtube", "x_model_labelled"]))
+    written = written_rows(examples, "dev").select("text", "corpus", *(col(label).round() for label in LABELS))
+    return pl.concat([*frames, written], how="diagonal_relaxed")
+
+
+def dev_logits(space: Workspace, graph: Path, texts: pl.Series) -> Floats:
+    reader = Reader(space.lexicon())
+    by_text = [windows(space.tokenizer.encode(reader.read(text).text).ids) for text in texts]
+    logits, _ = Network(graph.read_bytes(), 384).run([window for text in by_text for window in text])
+    return np.maximum.reduceat(logits, np.cumsum([0, *map(len, by_text[:-1])]))
+
+
+def fit_blend(rows: pl.DataFrame, careful: Floats, quick: Floats) -> Floats:
+    """For each label: the weight of the encoder's logit, that of the screen's, and a bias."""
+    blend = []
+    for index, label in enumerate(LABELS):
+        known = rows[label].is_not_null().to_numpy()
+        logits = np.column_stack([careful[known, index], quick[known, index]])
+        model = LogisticRegression().fit(logits, rows[label].drop_nulls().to_numpy() > 0.5)
+        blend.append([*model.coef_[0], model.intercept_[0]])
+    return np.array(blend, np.float32).T
+
+
+def fit_gate(rows: pl.DataFrame, logits: Floats, doubt: Floats, loss: float) -> float:
+    """The highest gate that loses no more than `loss` of the encoder's flags in any corpus."""
+    flagged = (sigmoid(logits) >= [Policy().flag_from[label] for label in LABELS]).any(axis=1)
+    frame = pl.DataFrame({"corpus": rows["corpus"].str.replace("written/.*", "written"), "doubt": doubt}).filter(
+        pl.Series(flagged)
+    )
+    return float(frame.group_by("corpus").agg(col("doubt").quantile(loss, "lower"))["doubt"].to_numpy().min())
+
+
+def fit_scam_weights(data: Path, rows: pl.DataFrame, wording: Floats, judge: LinkJudge) -> dict[str, float]:
+    rng = random.Random(0)
+    hosts = load(data, "scam/domains", "dev")
+    honest, phishing = (hosts.filter(malicious=side)["domain"].to_list() for side in (0, 1))
+    honest += ["youtube.com", "github.com", "store.steampowered.com", "bit.ly"] * (len(honest) // 12)
+    # Scammers hide behind shorteners and harmless-looking names as often as not.
+    phishing += rng.choices([*honest, *["bit.ly"] * 2000], k=len(phishing))
+    chat = rows["corpus"].str.starts_with("chat/")
+    features, targets = [], []
+    for text, scam, is_chat, score in zip(rows["text"], rows["scam"], chat, sigmoid(wording), strict=True):
+        if scam is None and not is_chat:
+            continue
+        text = text.replace("example.com/invite", "discord.gg/abc")
+        links = [
+            link
+            for link in find_links(text.replace("example.com", rng.choice(phishing if scam else honest)))
+            if link.host
+        ]
+        features.append(scam_features(text, score, links, max((judge.risk(link).score for link in links), default=0)))
+        targets.append(bool(scam))
+    model = LogisticRegression(C=0.3, max_iter=1000).fit([list(row.values())[1:] for row in features], targets)
+    return dict(zip(features[0], [float(model.intercept_[0]), *model.coef_[0].tolist()], strict=True))
