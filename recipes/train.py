@@ -27,6 +27,7 @@ from mannerly.training.vocabulary import learn_words
 from mannerly.training.workspace import Workspace
 
 EXAMPLES = Path(__file__).with_name("examples")
+SECOND_PASS = {"jigsaw": 0.38, "hatemoji_build": 0.6, "scams": 0.6, "foreign": 0.7, "convabuse": 0.5}
 SCREEN_LOSS = 0.005
 MARK = 0.4
 
@@ -43,8 +44,15 @@ def labelled_rows(data: Path, space: Workspace) -> pl.DataFrame:
 
 
 def train_encoder(space: Workspace, rows: pl.DataFrame) -> None:
-    encoder, samples = pretrained_encoder(), space.sampler(rows, seed=0).samples(rows)
-    train(encoder, samples, space.encoder, rate=1.3e-4, embedding_rate=5e-4, batch_tokens=520, batches_per_step=4)
+    """A long pass over everything, then a short one in which the written examples weigh three times as much."""
+    encoder = pretrained_encoder()
+    share = pl.col("corpus").replace_strict(SECOND_PASS, default=0.28)
+    second = rows.with_columns(
+        pl.col("repeats") * pl.when(pl.col("corpus").str.starts_with("written/")).then(1).otherwise(share)
+    )
+    for seed, (mix, checkpoint, rate) in enumerate([(rows, space.first_pass, 1.3e-4), (second, space.encoder, 8e-5)]):
+        samples = space.sampler(rows, seed).samples(mix)
+        train(encoder, samples, checkpoint, rate=rate, embedding_rate=5e-4, batch_tokens=520, batches_per_step=4)
     space.encoder_graph.write_bytes(export_encoder(encoder, [sample.sequence for sample in samples[-400:]]))
 
 

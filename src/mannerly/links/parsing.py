@@ -39,6 +39,8 @@ class Link:
     path: str = ""
     claims: str = ""
     """The host that the link's label, or its `user@` part, shows instead."""
+    disguised: bool = False
+    """Whether its host is split or encoded, which only serves to get past filters."""
 
     @property
     def address(self) -> str:
@@ -78,7 +80,7 @@ def _written_links(text: str) -> Iterator[tuple[Link, str]]:
         if match["wrapped"]:
             url = _BREAKS.sub("", match["wrapped"]).strip()
             if _SCHEME.match(url) and " " not in url:
-                yield _parsed(url, *match.span())
+                yield _parsed(url, *match.span(), typed=match[0])
             else:
                 position = match.start() + 1
             continue
@@ -88,7 +90,7 @@ def _written_links(text: str) -> Iterator[tuple[Link, str]]:
             if _SCHEME.match(url) and url.partition(":")[2].strip("/\\"):
                 yield _parsed(url, *span)
             continue
-        link, query = _parsed("http://" + "".join(url.lstrip("_").split()), *span)
+        link, query = _parsed("http://" + "".join(url.lstrip("_").split()), *span, typed=url)
         host = split_host(link.host)
         if (
             host.name
@@ -98,7 +100,8 @@ def _written_links(text: str) -> Iterator[tuple[Link, str]]:
             yield link, query
 
 
-def _parsed(url: str, start: int, end: int) -> tuple[Link, str]:
+def _parsed(url: str, start: int, end: int, typed: str = "") -> tuple[Link, str]:
+    """The link and its query. `typed` is how it was written, if that differs from `url`."""
     try:
         parts = parse_url(url, attributes=("hostname", "pathname", "username", "search"))
     except ValueError:
@@ -107,4 +110,6 @@ def _parsed(url: str, start: int, end: int) -> tuple[Link, str]:
         return Link(start, end, ""), ""
     user = re.split(r"[/\\]", unquote(parts["username"][:254]).lower())[0]
     claims = user if "." in user and split_host(user).suffix else ""
-    return Link(start, end, parts["hostname"].rstrip("."), unquote(parts["pathname"]), claims), parts["search"][1:]
+    host = parts["hostname"].rstrip(".")
+    disguised = url.isascii() and host not in (typed or url).lower()
+    return Link(start, end, host, unquote(parts["pathname"]), claims, disguised), parts["search"][1:]

@@ -19,6 +19,7 @@ from mannerly.text.windows import windows
 from mannerly.training.corpora import load
 from mannerly.training.examples import written_rows
 from mannerly.training.workspace import Workspace
+from mannerly.verdict import Action
 
 
 def dev_rows(data: Path, examples: Path) -> pl.DataFrame:
@@ -63,10 +64,8 @@ def fit_blend(rows: pl.DataFrame, careful: Floats, quick: Floats) -> Floats:
 
 def fit_gate(rows: pl.DataFrame, logits: Floats, doubt: Floats, loss: float) -> float:
     """The highest gate that loses no more than `loss` of the encoder's flags in any corpus."""
-    flagged = (sigmoid(logits) >= [Policy().flag_from[label] for label in LABELS]).any(axis=1)
-    frame = pl.DataFrame({"corpus": rows["corpus"].str.replace("written/.*", "written"), "doubt": doubt}).filter(
-        pl.Series(flagged)
-    )
+    flagged = [Policy().action(dict(zip(LABELS, scores, strict=True))) != Action.ALLOW for scores in sigmoid(logits)]
+    frame = rows.select(col("corpus").str.replace("written/.*", "written"), doubt=doubt).filter(flagged)
     return float(frame.group_by("corpus").agg(col("doubt").quantile(loss, "lower"))["doubt"].to_numpy().min())
 
 

@@ -47,7 +47,7 @@ def weighted_names(data: Path, names: pl.DataFrame) -> pl.DataFrame:
 
 
 def fit_names(names: pl.DataFrame, lexicon: Lexicon) -> LogisticRegression:
-    model = LogisticRegression(C=8, solver="liblinear", dual=True, max_iter=300, tol=0.01, random_state=0)
+    model = LogisticRegression(C=4, solver="liblinear", dual=True, max_iter=300, tol=0.01, random_state=0)
     return model.fit(feature_matrix(names["domain"].to_list(), lexicon), names["malicious"], names["weight"])
 
 

@@ -17,8 +17,8 @@ NOTABLE = 0.25
 """The gate learns to open wherever the encoder would score some label this high."""
 
 _HATE = ("dynahate", "hatemoji_build", "measuring_hate_speech", "hatexplain", "edos_sexism")
-_SHARE_DISTILLED = {"irc": 0.5, "gitter": 0.2, "davidson": 0.3, "nonparallel": 0.5, "toxic_spans": 0.4, "foreign": 0.3}
-_PASSES = 3
+_SHARE_DISTILLED = {"irc": 0.4, "gitter": 0.12, "davidson": 0.3, "nonparallel": 0.5, "toxic_spans": 0.4, "foreign": 0.3}
+_PASSES = 2
 
 
 class Screen(nn.Module):

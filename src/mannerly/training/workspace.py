@@ -18,6 +18,7 @@ class Workspace:
         self.word_weights = folder / "weights.json"
         self.words = folder / "words.json"
         self.teacher = folder / "teacher.jsonl"
+        self.first_pass = folder / "first_pass.pt"
         self.encoder = folder / "encoder.pt"
         self.encoder_graph = folder / "encoder.onnx"
         self.distilled = folder / "distilled.npy"

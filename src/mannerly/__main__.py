@@ -1,0 +1,3 @@
+from mannerly.cli.app import main
+
+main()

@@ -1,0 +1,110 @@
+"""Judges every row of a table, a batch at a time."""
+
+import re
+import sys
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from mannerly.atomic import replacing
+from mannerly.batch.readers import STDIN, format_of, open_table
+from mannerly.batch.table import Row, Table
+from mannerly.batch.writers import Result, write_json_lines, write_table
+from mannerly.errors import FileError, TextTooLongError
+from mannerly.moderator import Moderator, accepted, batches
+
+OUTPUT_FORMATS = (".csv", ".tsv", ".jsonl", ".ndjson", ".parquet", ".xlsx")
+# What bytes that do not decode are read as.
+_UNDECODED = re.compile("[\udc80-\udcff]")
+
+
+@dataclass
+class Summary:
+    column: str
+    outcomes: Counter[str] = field(default_factory=Counter)
+    """How many rows had each action, or an `error`."""
+    first_error: str | None = None
+    seconds: float = 0.0
+
+    def add(self, results: list[Result]) -> None:
+        for number, result in enumerate(results, self.outcomes.total() + 1):
+            self.outcomes[result.verdict.action if result.verdict else "error"] += 1
+            if result.error and not self.first_error:
+                self.first_error = f"row {number}: {result.error}"
+
+
+def scan_file(
+    moderator: Moderator,
+    source: Path,
+    output: Path | None,
+    progress: Callable[[int], None] = lambda _: None,
+    *,
+    kind: str | None = None,
+    column: str | None = None,
+    encoding: str = "utf-8-sig",
+    sheet: str | None = None,
+) -> Summary:
+    """Write one row for each row of `source`; as JSON Lines to standard output if there is no `output`."""
+    started = time.monotonic()
+    if output:
+        _check_output(source, output)
+    with open_table(source, format_of(source, kind), column, encoding, sheet) as table:
+        summary = Summary(table.text_column)
+
+        def judged() -> Iterator[list[Result]]:
+            for results in _judged(moderator, table):
+                summary.add(results)
+                progress(len(results))
+                yield results
+
+        _write(judged(), table, output)
+    summary.seconds = time.monotonic() - started
+    return summary
+
+
+def _check_output(source: Path, output: Path) -> None:
+    if output.suffix.lower() not in OUTPUT_FORMATS:
+        raise FileError(f"The output's extension must be one of: {', '.join(OUTPUT_FORMATS)}.")
+    if not output.parent.is_dir():
+        raise FileError(f"The folder {output.parent} does not exist.")
+    if source != STDIN and output.exists() and output.samefile(source):
+        raise FileError("The output would replace the input. Give it another name.")
+
+
+def _judged(moderator: Moderator, table: Table) -> Iterator[list[Result]]:
+    prepared = ((row, *_text_of(row, table.text_column)) for row in table.rows)
+    for batch in batches(prepared, lambda item: len(item[1]) + 20 * len(item[0].fields)):
+        verdicts = iter(moderator.check_many(text for _, text, error in batch if not error))
+        yield [Result(row.fields, None if error else next(verdicts), error) for row, _, error in batch]
+
+
+def _write(results: Iterator[list[Result]], table: Table, output: Path | None) -> None:
+    if output is None:
+        write_json_lines(results, sys.stdout)
+        return
+    with replacing(output) as partial:
+        if (kind := format_of(output)) == "jsonl":
+            with partial.open("w", encoding="utf-8") as file:
+                write_json_lines(results, file)
+        else:
+            write_table(results, partial, kind, table.columns, table.schema)
+
+
+def _text_of(row: Row, column: str) -> tuple[str, str | None]:
+    """The text, and what is wrong if it cannot be judged."""
+    if row.error:
+        return "", row.error
+    value = row.fields.get(column)
+    if value is None:
+        return "", f"the row has no value for {column!r}"
+    if isinstance(value, dict | list | bytes):
+        return "", f"{column!r} holds a {type(value).__name__}, not text"
+    try:
+        text = accepted(str(value))
+    except TextTooLongError as error:
+        return str(value), str(error)
+    if not text.isascii() and _UNDECODED.search(text):
+        return text, "the text is not in the expected encoding; pass --encoding, such as cp1252"
+    return text, None

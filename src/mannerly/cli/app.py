@@ -1,0 +1,97 @@
+"""The commands and their options."""
+
+import io
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mannerly.errors import FileError, MannerlyError, PictureError
+from mannerly.moderator import picture_hash
+from mannerly.settings import load_settings
+from mannerly.verdict import Action
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, help="Spot abuse and scams in messages, offline.")
+
+Preset = Annotated[str | None, typer.Option(help="lenient, balanced (the default) or strict.")]
+ModelFolder = Annotated[Path | None, typer.Option(metavar="DIR", help="A model folder to use, not the bundled one.")]
+
+
+@app.command()
+def check(
+    text: Annotated[str | None, typer.Argument(help="The message.")] = None,
+    image: Annotated[
+        list[Path] | None, typer.Option(exists=True, dir_okay=False, help="A picture sent with it. May be repeated.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the verdict as JSON.")] = False,
+    fail_on: Annotated[
+        Action | None, typer.Option(case_sensitive=False, help="Exit with 1 on this action or a more severe one.")
+    ] = None,
+    preset: Preset = None,
+    model: ModelFolder = None,
+) -> None:
+    """Judge one message."""
+    if text is None and not image:
+        raise typer.BadParameter("Give a text, an --image, or both.")
+    verdict = load_settings(preset=preset, model=model).moderator().check(text or "", image or ())
+    if as_json:
+        print(json.dumps(verdict.to_dict()))
+    else:
+        from mannerly.cli.display import show_verdict  # noqa: PLC0415 - keeps --json quick to start
+
+        show_verdict(text or "", verdict)
+    if fail_on and verdict.action.reaches(fail_on):
+        raise typer.Exit(1)
+
+
+@app.command()
+def scan(
+    file: Annotated[
+        Path,
+        typer.Argument(
+            exists=True, dir_okay=False, allow_dash=True, help="csv, tsv, jsonl, parquet, xlsx or txt; - reads lines."
+        ),
+    ] = Path("-"),
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output", "-o", dir_okay=False, help="Its extension picks the format. Else JSON Lines are printed."
+        ),
+    ] = None,
+    column: Annotated[str | None, typer.Option(help="The column that holds the text.")] = None,
+    kind: Annotated[str | None, typer.Option("--format", help="The input's format, if not its extension.")] = None,
+    encoding: Annotated[str, typer.Option(help="The input's encoding.", show_default="UTF-8")] = "utf-8-sig",
+    sheet: Annotated[str | None, typer.Option(help="The sheet of an xlsx file.")] = None,
+    preset: Preset = None,
+    model: ModelFolder = None,
+) -> None:
+    """Judge every row of a file."""
+    from mannerly.batch.scan import scan_file  # noqa: PLC0415 - keeps `check` quick to start
+    from mannerly.cli.display import scan_progress, show_summary  # noqa: PLC0415
+
+    moderator = load_settings(preset=preset, model=model).moderator()
+    with scan_progress(hidden=output is None and sys.stdout.isatty()) as advance:
+        summary = scan_file(moderator, file, output, advance, kind=kind, column=column, encoding=encoding, sheet=sheet)
+    show_summary(summary)
+
+
+@app.command("hash")
+def hash_pictures(pictures: Annotated[list[Path], typer.Argument(exists=True, dir_okay=False)]) -> None:
+    """Print the hash of each confirmed scam picture, for the scam_pictures setting."""
+    for picture in pictures:
+        try:
+            print(picture_hash(picture))
+        except PictureError as error:
+            raise FileError(f"{picture} cannot be read: {error}") from error
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        app()
+    except (MannerlyError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)

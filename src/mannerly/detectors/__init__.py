@@ -1,0 +1,1 @@
+"""Each detector looks at one side of a message and returns findings."""

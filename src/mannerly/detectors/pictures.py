@@ -1,0 +1,82 @@
+"""Reads a picture: its perceptual hash, its text and its QR codes. Needs the `images` extra."""
+
+import io
+import os
+import warnings
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from threading import Lock
+from typing import Any
+
+import numpy as np
+
+from mannerly.errors import MissingExtraError, PictureError
+
+try:
+    import imagehash
+    import zxingcpp
+    from PIL import Image, ImageOps, UnidentifiedImageError
+    from rapidocr import RapidOCR
+except ImportError as error:
+    raise MissingExtraError("images") from error
+
+MAX_BYTES = 25_000_000
+MAX_PIXELS = 50_000_000
+_FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP")
+# Screenshots of text all look alike at the usual 64 bits, so the hash has 1,024.
+_HASH_SIDE = 32
+_SAME_PICTURE = 48
+_QR = zxingcpp.BarcodeFormats(zxingcpp.BarcodeFormat.QRCode)
+_OCR_PIXELS = 1_500_000
+_OCR_LOCK = Lock()
+
+
+class Picture:
+    def __init__(self, source: bytes | str | os.PathLike[str]) -> None:
+        try:
+            if not isinstance(source, bytes):
+                with Path(source).open("rb") as file:
+                    source = file.read(MAX_BYTES + 1)
+            self._image = _decoded(source)
+        except UnidentifiedImageError as error:
+            raise PictureError(f"it is not a {', '.join(_FORMATS[:-1])} or {_FORMATS[-1]} picture") from error
+        except (OSError, ValueError, SyntaxError, EOFError, Image.DecompressionBombError) as error:
+            raise PictureError(str(error)) from error
+        self.hash = str(imagehash.phash(self._image, _HASH_SIDE))
+
+    def is_among(self, hashes: Iterable[str]) -> bool:
+        own = int(self.hash, 16)
+        return any((own ^ int(other, 16)).bit_count() <= _SAME_PICTURE for other in hashes)
+
+    def codes(self) -> list[str]:
+        return [code.text for code in zxingcpp.read_barcodes(self._image, formats=_QR)]
+
+    def text(self) -> str:
+        image = self._image
+        scale = min((_OCR_PIXELS / (image.width * image.height)) ** 0.5, 4000 / max(image.size), 1)
+        if min(image.size) * scale < 10:  # Too thin to hold a letter.
+            return ""
+        image = image.resize((round(image.width * scale), round(image.height * scale)), Image.Resampling.LANCZOS)
+        with _OCR_LOCK:
+            return "\n".join(getattr(_ocr()(np.asarray(image)), "txts", None) or ())
+
+
+def _decoded(content: bytes) -> Image.Image:
+    if len(content) > MAX_BYTES:
+        raise ValueError(f"it is over {MAX_BYTES:,} bytes")
+    with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
+        image = Image.open(io.BytesIO(content), formats=_FORMATS)
+    if image.width * image.height > MAX_PIXELS:
+        raise ValueError(f"it has over {MAX_PIXELS:,} pixels")
+    upright = ImageOps.exif_transpose(image)
+    if upright.has_transparency_data:
+        # Both black and white writing show on grey.
+        upright = Image.alpha_composite(Image.new("RGBA", upright.size, "grey"), upright.convert("RGBA"))
+    return upright.convert("RGB")
+
+
+@cache
+def _ocr() -> Any:
+    # By default small pictures are enlarged, which is slow and reads screenshots no better.
+    return RapidOCR(params={"Global.log_level": "error", "Global.use_cls": False, "Det.limit_side_len": 32})

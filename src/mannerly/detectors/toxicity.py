@@ -1,0 +1,68 @@
+"""Marks the words behind a high toxicity score."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from mannerly.labels import LABELS
+from mannerly.models.wording import Window
+from mannerly.text.reading import Reading, Span
+from mannerly.verdict import Finding
+
+# The most telling label comes first.
+REASONS = {
+    "identity_hate": "attacks people for who they are",
+    "threat": "threatens someone, or wishes them harm",
+    "insult": "insults a person",
+    "abuse": "is hostile to someone",
+    "severe_toxic": "is very aggressive",
+    "obscene": "uses swearing",
+    "toxic": "uses rude language",
+}
+_FAINT_MARK = 0.15
+_WORD_OR_SIGN = re.compile(r"\w+|\S")
+_SENTENCE = re.compile(r"\S[^.!?\n]*[.!?]*")
+
+
+def toxicity_findings(
+    reading: Reading, windows: Iterable[Window], report_from: Mapping[str, float], mark_from: float
+) -> list[Finding]:
+    found = []
+    for window in windows:
+        scores = dict(zip(LABELS, window.scores.round(6).tolist(), strict=True))
+        label = next((label for label in REASONS if scores[label] >= report_from[label]), None)
+        if label and window.tokens:
+            spans = (reading.typed_span(*span) for span in _marked(reading.text, window, mark_from))
+            found += [Finding(label, scores[label], *span, REASONS[label]) for span in spans]
+    return _merged(found)
+
+
+def _marked(text: str, window: Window, mark_from: float) -> Iterator[Span]:
+    """Runs of marked words; or the sentence, where no word stands out and it is the meaning that offends."""
+    peak = window.marks.max()
+    marked = np.flatnonzero(window.marks >= min(mark_from, peak))
+    unit = _WORD_OR_SIGN if peak >= _FAINT_MARK else _SENTENCE
+    starts = [window.tokens[token][0] for token in marked]
+    run = None
+    for match in unit.finditer(text, window.tokens[0][0], window.tokens[-1][1]):
+        if any(match.start() <= start < match.end() for start in starts):
+            run = run[0] if run else match.start(), match.end()
+        elif run:
+            yield run
+            run = None
+    if run:
+        yield run
+
+
+def _merged(findings: list[Finding]) -> list[Finding]:
+    """Windows overlap, so two may mark the same words."""
+    merged: list[Finding] = []
+    for finding in sorted(findings, key=lambda finding: finding.start):
+        if merged and finding.start < merged[-1].end:
+            last = merged.pop()
+            stronger = max(last, finding, key=lambda finding: finding.score)
+            finding = replace(stronger, start=last.start, end=max(last.end, finding.end))
+        merged.append(finding)
+    return merged

@@ -1,0 +1,77 @@
+"""Settings: flags first, then `MANNERLY_*` variables, then `.env`, then `mannerly.toml`."""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import pydantic_settings
+from platformdirs import user_data_path
+from pydantic import ValidationError
+from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, TomlConfigSettingsSource
+
+from mannerly.errors import SettingsError
+from mannerly.links.lists import read_domain_list
+from mannerly.moderator import Moderator
+from mannerly.policy.policy import Policy, Threshold
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="MANNERLY_",
+        env_nested_delimiter="__",
+        env_ignore_empty=True,
+        env_file=".env",
+        dotenv_filtering="only_existing",
+        toml_file="mannerly.toml",
+    )
+
+    preset: str = Policy.preset
+    thresholds: dict[str, Threshold] = {}
+    allow_words: list[str] = []
+    deny_words: list[str] = []
+    allow_domains: list[str] = []
+    block_domains: list[str] = []
+    allow_lists: list[str] = []
+    block_lists: list[str] = []
+    scam_pictures: list[str] = []
+    model: Path | None = None
+    data_dir: Path = user_data_path("mannerly")
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return init_settings, env_settings, dotenv_settings, TomlConfigSettingsSource(settings_cls)
+
+    def moderator(self) -> Moderator:
+        def listed(sources: list[str]) -> list[str]:
+            return [entry for source in sources for entry in read_domain_list(source, self.data_dir / "lists")]
+
+        policy = Policy(
+            self.preset.lower(),
+            self.thresholds,
+            self.allow_words,
+            self.deny_words,
+            self.allow_domains + listed(self.allow_lists),
+            self.block_domains + listed(self.block_lists),
+            self.scam_pictures,
+        )
+        return Moderator(policy, model=self.model)
+
+
+def load_settings(**flags: Any) -> Settings:
+    """Flags that are None were not given."""
+    try:
+        return Settings(**{name: value for name, value in flags.items() if value is not None})
+    except ValidationError as error:
+        problems = "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
+        raise SettingsError(f"A setting cannot be used. {problems}") from error
+    except (tomllib.TOMLDecodeError, UnicodeError) as error:
+        raise SettingsError(f"mannerly.toml or .env cannot be read: {error}") from error
+    except pydantic_settings.SettingsError as error:
+        raise SettingsError(f'{error}. Write a list as JSON, such as ["one", "two"].') from error

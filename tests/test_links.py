@@ -1,0 +1,102 @@
+import json
+import os
+import threading
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mannerly import SettingsError
+from mannerly.links.lists import DomainList, read_domain_list
+from mannerly.links.parsing import find_links, parse_link
+
+
+@pytest.mark.parametrize(
+    ("text", "address", "claims"),
+    [
+        ("HTTPS://Example.COM/a", "example.com/a", ""),
+        ("example.com", "example.com/", ""),
+        ("[steamcommunity.com/gift](https://example.com/a)", "example.com/a", "steamcommunity.com"),
+        ("[https://disc\u200bord.com](<https://example.com>)", "example.com/", "discord.com"),
+        ("[click here](https://example.com)", "example.com/", ""),
+        ("https://discord.com@example.com", "example.com/", "discord.com"),
+        ("https://example.com\\@discord.com", "example.com/@discord.com", ""),
+        ("https://dіscord.com", "xn--dscord-pvf.com/", ""),
+        ("https://%64iscord.gg/%61bc", "discord.gg/abc", ""),
+        ("discord.gg\\abc", "discord.gg/abc", ""),
+        ("discord\n.gg/\nabc", "discord.gg/abc", ""),
+        ("<ht\ntp\n> s:/\\%64iscord\n> .gg/abc>", "discord.gg/abc", ""),
+    ],
+)
+def test_a_link_is_read_as_the_client_opens_it(text, address, claims):
+    [link] = find_links(f"look, {text}. Nice")
+    assert (link.address, link.claims, link.start, link.end) == (address, claims, 6, 6 + len(text))
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["main.py", "README.md and run.sh", "photo.png", "me@example.com", "console.info(x)", "user.name", "e.g. 3.14"],
+)
+def test_files_and_code_are_not_links(text):
+    assert find_links(text) == []
+
+
+def test_a_redirect_gives_its_target_too():
+    links = find_links("https://steamcommunity.com/linkfilter/?url=https%3A%2F%2Fexample.com")
+    assert [link.host for link in links] == ["steamcommunity.com", "example.com"]
+
+
+@given(st.lists(st.sampled_from([*"[]()<>@\\/.%: \n\u200b\ud800\0é", "http://", "a.com", "xn--", "?u="]), max_size=25))
+def test_any_text_parses_to_links_within_it(moderator, pieces):
+    text = "".join(pieces) + " https://example.org"
+    links = find_links(text)
+    assert all(0 <= link.start < link.end <= len(text) for link in links)
+    assert "example.org" in [link.host for link in links]
+    assert 0 <= moderator.check(text).scores["scam"] <= 1
+
+
+@pytest.mark.parametrize(
+    ("entry", "address", "covered"),
+    [
+        ("example.com", "a.b.example.com/x", True),
+        ("https://WWW.Example.com/", "example.com", True),
+        ("example.com", "notexample.com", False),
+        ("cloudfront.net", "d111.cloudfront.net", False),
+        ("amazonaws.com", "bucket.s3.amazonaws.com", False),
+        ("d111.cloudfront.net", "d111.cloudfront.net/a", True),
+        ("bit.ly/abc", "bit.ly/abc", True),
+        ("bit.ly/abc", "bit.ly/abcd", False),
+    ],
+)
+def test_what_a_list_entry_covers(entry, address, covered):
+    assert bool(DomainList([entry]).match(parse_link(address))) == covered
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "\ufeff# bad sites\r\na.example\r\n\r\nb.example  # new\r\n",
+        "0.0.0.0 a.example\n127.0.0.1\tb.example",
+        '["a.example", "b.example"]',
+        json.dumps({"domains": ["a.example", "b.example"]}),
+    ],
+)
+def test_list_formats(tmp_path, content):
+    (tmp_path / "list").write_text(content, encoding="utf-8", newline="")
+    assert read_domain_list(str(tmp_path / "list"), tmp_path) == ["a.example", "b.example"]
+
+
+def test_a_list_from_a_url_is_refreshed_and_outlives_a_failure(tmp_path):
+    served, cache = tmp_path / "list.txt", tmp_path / "cache"
+    with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        url = f"http://127.0.0.1:{server.server_port}/list.txt"
+        with pytest.raises(SettingsError, match="404"):
+            read_domain_list(url, cache)
+        for content, expected in [("a.example", "a.example"), ("b.example", "b.example"), ("<html>", "b.example")]:
+            served.write_text(content)
+            assert read_domain_list(url, cache) == [expected]
+            os.utime(next(cache.iterdir()), (0, 0))
+        server.shutdown()
