@@ -70,7 +70,7 @@ def bundle(data: Path, space: Workspace, rows: pl.DataFrame, output: Path) -> No
     )
     blend = calibration.fit_blend(dev, careful, quick)
     logits = blend[0] * careful + blend[1] * quick[:, :-1] + blend[2]
-    gate = calibration.fit_gate(dev, logits, quick[:, -1], SCREEN_LOSS)
+    gate = calibration.fit_gate(logits, quick, SCREEN_LOSS)
 
     name_weights, name_scale = train_names(data, space.lexicon())
     judge = LinkJudge(NameModel(name_weights, space.lexicon(), **name_scale), allow=(), block=())

@@ -35,6 +35,7 @@ def test_scams_are_flagged_with_a_reason(moderator, text):
         "the docs are at [socket.io](https://github.com/socketio/socket.io)",
         "my portfolio is at https://annas-paintings.netlify.app",
         "the bug is in main.py",
+        "call me on 5551234",
     ],
 )
 def test_honest_twins_pass(moderator, text):

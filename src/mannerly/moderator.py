@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from mannerly.detectors.links import LinkJudge
-from mannerly.detectors.scams import FAINT, judge_scam
-from mannerly.detectors.toxicity import REASONS, toxicity_findings
+from mannerly.detectors.scams import FAINT, judge_scam, sober_wording
+from mannerly.detectors.toxicity import MILD, REASONS, toxicity_findings
 from mannerly.detectors.words import WordList
 from mannerly.errors import PictureError, TextTooLongError
 from mannerly.labels import LABELS
@@ -48,7 +48,7 @@ class Moderator:
         self._denied = WordList(policy.deny_words, self._reader)
         self._links = LinkJudge(self._model.names, policy.allow_domains, policy.block_domains)
         self._report_from = {label: min(least, 0.5) for label, least in policy.flag_from.items()}
-        self._quiet_below = min(self._report_from.values())
+        self._quiet_below = min(MILD, *self._report_from.values())
 
     def check(self, text: str, images: Sequence[PictureSource] = ()) -> Verdict:
         """Judge a message, and any pictures (bytes or paths) that came with it."""
@@ -84,12 +84,13 @@ class Moderator:
         if not (links or self._denied or scores["scam"] >= FAINT or max(values) >= self._quiet_below):
             return Verdict(Action.ALLOW, scores)
         findings = []
-        if any(scores[label] >= self._report_from[label] for label in REASONS):
+        if scores["toxic"] >= MILD or any(scores[label] >= self._report_from[label] for label in REASONS):
             findings += toxicity_findings(shown, scored.windows(row), self._report_from, self._model.wording.mark)
         if links or scores["scam"] >= min(FAINT, self._quiet_below):
             opened = [link for link in links if link.host]
             weights, report_from = self._model.scam_weights, self._report_from["scam"]
-            scores["scam"], found = judge_scam(text, scores["scam"], opened, self._links, weights, report_from)
+            wording = sober_wording(shown.text, scores["scam"], self._model.wording)
+            scores["scam"], found = judge_scam(text, wording, opened, self._links, weights, report_from)
             findings += found
         denied = [
             Finding("deny_word", 1.0, *reading.typed_span(*span), "is on the deny list")

@@ -5,13 +5,16 @@ import re
 from collections.abc import Mapping, Sequence
 
 from mannerly.detectors.links import LinkJudge, Risk
+from mannerly.labels import LABELS
 from mannerly.links.known import INVITES
 from mannerly.links.parsing import Link
+from mannerly.models.wording import WordingModel
 from mannerly.verdict import Finding
 
 FAINT = 0.02
 """Wording under this score, with no link, is not worth weighing further."""
 
+_BARE_NUMBER = re.compile(r"(?<![$£€])(?<!\d[,.])\b\d{3,}\b(?![$£€%]|[,.]\d)")
 _PING = re.compile(r"@(?:everyone|here)\b")
 _SCRIPTS = {
     "adult bait": r"nudes?|nsfw|18\+|leaks?|onlyfans|sugar \w+|cams?|porn|e-?girls?",
@@ -25,6 +28,16 @@ _SCRIPTS = {
     "selling of accounts or followers": r"accounts?|boosts?|followers|viewers|badges?",
 }
 _SCRIPT_WORDS = {name: re.compile(rf"\b(?:{words})(?!\w)", re.IGNORECASE) for name, words in _SCRIPTS.items()}
+
+
+def sober_wording(text: str, score: float, model: WordingModel) -> float:
+    """The lower of a text's scores with and without its bare numbers.
+
+    SMS spam is full of numbers to call, so the model suspects any room, order or phone number.
+    """
+    if score < FAINT or not _BARE_NUMBER.search(text):
+        return score
+    return min(score, float(model.score([_BARE_NUMBER.sub("", text)]).scores[0, LABELS.index("scam")]))
 
 
 def scam_features(text: str, wording: float, links: Sequence[Link], worst_link: float) -> dict[str, float]:

@@ -21,6 +21,8 @@ REASONS = {
     "obscene": "uses swearing",
     "toxic": "uses rude language",
 }
+MILD = 0.2
+"""From this `toxic` score, clearly marked words are reported even if no label reaches its level."""
 _FAINT_MARK = 0.15
 _WORD_OR_SIGN = re.compile(r"\w+|\S")
 _SENTENCE = re.compile(r"\S[^.!?\n]*[.!?]*")
@@ -33,6 +35,8 @@ def toxicity_findings(
     for window in windows:
         scores = dict(zip(LABELS, window.scores.round(6).tolist(), strict=True))
         label = next((label for label in REASONS if scores[label] >= report_from[label]), None)
+        if not label and scores["toxic"] >= MILD and (window.marks >= mark_from).any():
+            label = "toxic"
         if label and window.tokens:
             spans = (reading.typed_span(*span) for span in _marked(reading.text, window, mark_from))
             found += [Finding(label, scores[label], *span, REASONS[label]) for span in spans]

@@ -7,10 +7,19 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from mannerly.labels import HARMS, LABELS
 from mannerly.models.folder import ModelFolder
 from mannerly.models.network import Floats, Network, sigmoid
 from mannerly.text.reading import Span
 from mannerly.text.windows import WINDOW, window_starts, windows
+
+
+_WORTH_A_LOOK = [*map(LABELS.index, HARMS), len(LABELS)]
+
+
+def doubt(screen_logits: Floats) -> Floats:
+    """The highest of the screen's logits for a harm and for its gate, which is its last output."""
+    return np.asarray(screen_logits[:, _WORTH_A_LOOK].max(axis=1))
 
 
 class Window(NamedTuple):
@@ -58,8 +67,8 @@ class WordingModel:
             firsts.append(len(sequences))
             sequences += windows(encoding.ids)
         quick, _ = self._screen.run(sequences)
-        logits, doubt = quick[:, :-1], quick[:, -1]
-        doubtful = np.flatnonzero(doubt >= (self.gate if screen else -np.inf)).tolist()
+        logits = quick[:, :-1]
+        doubtful = np.flatnonzero(doubt(quick) >= (self.gate if screen else -np.inf)).tolist()
         marks: dict[int, Floats] = {}
         if doubtful:
             careful, by_row = self._encoder.run([sequences[row] for row in doubtful])

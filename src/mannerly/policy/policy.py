@@ -8,7 +8,7 @@ from functools import cached_property
 from math import inf
 
 from mannerly.errors import SettingsError
-from mannerly.labels import LABELS
+from mannerly.labels import HARMS, LABELS
 from mannerly.verdict import Action
 
 
@@ -28,7 +28,7 @@ class Threshold:
 
 
 def _for_harm(threshold: Threshold) -> dict[str, Threshold]:
-    return dict.fromkeys(("abuse", "threat", "identity_hate", "scam"), threshold)
+    return dict.fromkeys(HARMS, threshold)
 
 
 PRESETS = {

@@ -13,6 +13,7 @@ from mannerly.detectors.scams import scam_features
 from mannerly.labels import JIGSAW, LABELS
 from mannerly.links.parsing import find_links
 from mannerly.models.network import Floats, Network, sigmoid
+from mannerly.models.wording import doubt
 from mannerly.policy.policy import Policy
 from mannerly.text.reader import Reader
 from mannerly.text.windows import windows
@@ -62,11 +63,11 @@ def fit_blend(rows: pl.DataFrame, careful: Floats, quick: Floats) -> Floats:
     return np.array(blend, np.float32).T
 
 
-def fit_gate(rows: pl.DataFrame, logits: Floats, doubt: Floats, loss: float) -> float:
-    """The highest gate that loses no more than `loss` of the encoder's flags in any corpus."""
-    flagged = [Policy().action(dict(zip(LABELS, scores, strict=True))) != Action.ALLOW for scores in sigmoid(logits)]
-    frame = rows.select(col("corpus").str.replace("written/.*", "written"), doubt=doubt).filter(flagged)
-    return float(frame.group_by("corpus").agg(col("doubt").quantile(loss, "lower"))["doubt"].to_numpy().min())
+def fit_gate(logits: Floats, quick: Floats, loss: float) -> float:
+    """The gate that loses `loss` of the encoder's flags."""
+    policy = Policy()
+    flagged = [policy.action(dict(zip(LABELS, scores, strict=True))) != Action.ALLOW for scores in sigmoid(logits)]
+    return float(np.quantile(doubt(quick)[flagged], loss))
 
 
 def fit_scam_weights(data: Path, rows: pl.DataFrame, wording: Floats, judge: LinkJudge) -> dict[str, float]:

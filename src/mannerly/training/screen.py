@@ -13,12 +13,12 @@ from mannerly.training.samples import Sample
 from mannerly.training.workspace import Workspace
 
 WIDTH, FILTERS, REACH = 48, 96, 3
-NOTABLE = 0.25
-"""The gate learns to open wherever the encoder would score some label this high."""
+NOTABLE = {"toxic": 0.8, "threat": 0.5, "identity_hate": 0.5, "abuse": 0.5, "scam": 0.7}
+"""The gate learns to open wherever the encoder would score one of these labels this high."""
 
 _HATE = ("dynahate", "hatemoji_build", "measuring_hate_speech", "hatexplain", "edos_sexism")
 _SHARE_DISTILLED = {"irc": 0.4, "gitter": 0.12, "davidson": 0.3, "nonparallel": 0.5, "toxic_spans": 0.4, "foreign": 0.3}
-_PASSES = 2
+_PASSES = 3
 
 
 class Screen(nn.Module):
@@ -51,9 +51,9 @@ def screen_samples(space: Workspace, rows: pl.DataFrame) -> list[Sample]:
     hate = space.sampler(rows, 2).samples(rows.filter(corpus.is_in(_HATE)).with_columns(repeats=0.5))
     share = corpus.replace_strict(_SHARE_DISTILLED, default=1.0)
     chat = rows.filter(~corpus.is_in(["jigsaw", *_HATE])).with_columns(repeats=pl.max_horizontal(share, "repeats"))
-    samples = [_gated(sample, max(sample.targets)) for sample in jigsaw]
-    # Telling hate from a kind mention takes the encoder, so the gate opens for both.
-    samples += [_gated(sample, 1.0) for sample in hate]
+    samples = [_gated(sample) for sample in jigsaw]
+    # Telling hate from a kind mention takes the encoder, so the gate opens a little for both.
+    samples += [_gated(sample, least=0.2) for sample in hate]
     samples += _distilled(space, space.sampler(rows, 3).samples(chat))
     rng = np.random.default_rng(0)
     return [samples[index] for _ in range(_PASSES) for index in rng.permutation(len(samples))]
@@ -64,8 +64,9 @@ def _distilled(space: Workspace, samples: Sequence[Sample]) -> list[Sample]:
         encoder = Network(space.encoder_graph.read_bytes(), batch_tokens=384)
         np.save(space.distilled, encoder.run([sample.sequence for sample in samples])[0])
     scores = sigmoid(np.load(space.distilled)).tolist()
-    return [_gated(sample._replace(targets=row), max(row)) for sample, row in zip(samples, scores, strict=True)]
+    return [_gated(sample._replace(targets=row)) for sample, row in zip(samples, scores, strict=True)]
 
 
-def _gated(sample: Sample, highest: float) -> Sample:
-    return sample._replace(targets=[*sample.targets, min(highest / NOTABLE, 1.0) ** 2])
+def _gated(sample: Sample, least: float = 0.0) -> Sample:
+    nearness = max(sample.targets[LABELS.index(label)] / level for label, level in NOTABLE.items())
+    return sample._replace(targets=[*sample.targets, min(max(nearness**3, least), 1.0)])
