@@ -13,7 +13,6 @@ from mannerly.models.network import Floats, Network, sigmoid
 from mannerly.text.reading import Span
 from mannerly.text.windows import WINDOW, window_starts, windows
 
-
 _WORTH_A_LOOK = [*map(LABELS.index, HARMS), len(LABELS)]
 
 
