@@ -33,8 +33,10 @@ def _for_harm(threshold: Threshold) -> dict[str, Threshold]:
 
 PRESETS = {
     "lenient": _for_harm(Threshold(0.8, 0.97)),
-    "balanced": _for_harm(Threshold(0.55, 0.9)),
-    "strict": _for_harm(Threshold(0.4, 0.8)) | {"obscene": Threshold(0.4, 0.7), "toxic": Threshold(0.6)},
+    # Friendly text around an insult lowers `abuse` more than it lowers `insult`.
+    "balanced": _for_harm(Threshold(0.55, 0.9)) | {"insult": Threshold(0.7)},
+    "strict": _for_harm(Threshold(0.4, 0.8))
+    | {"insult": Threshold(0.5), "obscene": Threshold(0.4, 0.7), "toxic": Threshold(0.6)},
 }
 
 
