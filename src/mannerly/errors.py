@@ -25,6 +25,14 @@ class PictureError(MannerlyError):
     """A picture is broken or too large."""
 
 
+class OverloadedError(MannerlyError):
+    """More work is waiting than may be queued."""
+
+
+class StoreError(MannerlyError):
+    """The database or its key cannot be used."""
+
+
 class MissingExtraError(MannerlyError, ImportError):
     def __init__(self, extra: str) -> None:
         super().__init__(f"This needs the `{extra}` extra. In Mannerly's source folder, run: pip install '.[{extra}]'")

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import reduce
 from pathlib import Path
@@ -40,9 +41,18 @@ class Moderator:
     def __init__(
         self, policy: Policy | None = None, *, model: str | os.PathLike[str] | None = None, screen: bool = True
     ) -> None:
-        self._policy = policy = policy or Policy()
         self._model = bundled_model() if model is None else Model(Path(model))
         self._screen = screen
+        self._adopt(policy or Policy())
+
+    def with_policy(self, policy: Policy) -> "Moderator":
+        """A moderator with another policy, on the same copy of the models."""
+        other = copy(self)
+        other._adopt(policy)
+        return other
+
+    def _adopt(self, policy: Policy) -> None:
+        self.policy = policy
         self._reader = Reader(self._model.lexicon.also_hiding(policy.deny_words))
         self._allowed = WordList(policy.allow_words, self._reader)
         self._denied = WordList(policy.deny_words, self._reader)
@@ -97,7 +107,7 @@ class Moderator:
             for span in self._denied.find(reading.text)
         ]
         notes = tuple(f"skipped the malformed link at {link.start} to {link.end}" for link in links if not link.host)
-        action = Action.REMOVE if denied else self._policy.action(scores)
+        action = Action.REMOVE if denied else self.policy.action(scores)
         return Verdict(action, scores, tuple(sorted(findings + denied, key=lambda finding: finding.start)), notes)
 
     def _check_pictures(self, images: Sequence[PictureSource]) -> Iterator[Verdict]:
@@ -120,10 +130,10 @@ class Moderator:
         from mannerly.detectors.pictures import Picture  # noqa: PLC0415 - an extra
 
         picture = Picture(source)
-        if picture.is_among(self._policy.scam_pictures):
+        if picture.is_among(self.policy.scam_pictures):
             scores = dict.fromkeys(LABELS, 0.0) | {"scam": 1.0}
             finding = Finding("scam", 1.0, 0, 0, "matches a confirmed scam")
-            return [("", Verdict(self._policy.action(scores), scores, (finding,)))]
+            return [("", Verdict(self.policy.action(scores), scores, (finding,)))]
         # A QR code is the link of the text around it, so the two are judged together.
         codes = picture.codes()
         text = "\n".join([*codes, picture.text()])[:MAX_CHARACTERS]

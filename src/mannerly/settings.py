@@ -6,7 +6,7 @@ from typing import Any
 
 import pydantic_settings
 from platformdirs import user_data_path
-from pydantic import ValidationError
+from pydantic import AliasChoices, Field, PositiveFloat, PositiveInt, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, TomlConfigSettingsSource
 
 from mannerly.errors import SettingsError
@@ -36,6 +36,18 @@ class Settings(BaseSettings):
     scam_pictures: list[str] = []
     model: Path | None = None
     data_dir: Path = user_data_path("mannerly")
+    llm_url: str | None = None
+    llm_model: str | None = None
+    llm_key: SecretStr | None = None
+    llm_timeout: PositiveFloat = 3.0
+    database_url: SecretStr | None = None
+    store_key: SecretStr | None = None
+    retention_days: PositiveInt = 30
+    public_url: str | None = None
+    rate_limit: PositiveInt = 5_000
+    discord_token: SecretStr | None = Field(None, validation_alias=AliasChoices("DISCORD_TOKEN", "discord_token"))
+    discord_api_url: str | None = None
+    discord_gateway_url: str | None = None
 
     @classmethod
     def settings_customise_sources(
@@ -48,11 +60,11 @@ class Settings(BaseSettings):
     ) -> tuple[PydanticBaseSettingsSource, ...]:
         return init_settings, env_settings, dotenv_settings, TomlConfigSettingsSource(settings_cls)
 
-    def moderator(self) -> Moderator:
+    def policy(self) -> Policy:
         def listed(sources: list[str]) -> list[str]:
             return [entry for source in sources for entry in read_domain_list(source, self.data_dir / "lists")]
 
-        policy = Policy(
+        return Policy(
             self.preset.lower(),
             self.thresholds,
             self.allow_words,
@@ -61,7 +73,9 @@ class Settings(BaseSettings):
             self.block_domains + listed(self.block_lists),
             self.scam_pictures,
         )
-        return Moderator(policy, model=self.model)
+
+    def moderator(self) -> Moderator:
+        return Moderator(self.policy(), model=self.model)
 
 
 def load_settings(**flags: Any) -> Settings:
