@@ -2,6 +2,7 @@ import importlib.util
 import os
 
 import pytest
+from components import lacking
 from hypothesis import settings
 
 from mannerly import Moderator
@@ -16,8 +17,7 @@ def pytest_runtest_setup(item):
     for marker in item.iter_markers("extra"):
         extra = marker.args[0]
         if not importlib.util.find_spec(EXTRAS[extra]):
-            stop = pytest.fail if os.environ.get("CI") else pytest.skip
-            stop(f"needs the {extra} extra: pip install '.[{extra}]'")
+            lacking(f"needs the {extra} extra: pip install '.[{extra}]'")
 
 
 @pytest.fixture(scope="session")
