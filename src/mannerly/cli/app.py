@@ -8,15 +8,13 @@ from typing import Annotated
 
 import typer
 
+from mannerly.cli.options import ModelFolder, Preset
 from mannerly.errors import FileError, MannerlyError, PictureError
 from mannerly.moderator import picture_hash
 from mannerly.settings import load_settings
 from mannerly.verdict import Action
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, help="Spot abuse and scams in messages, offline.")
-
-Preset = Annotated[str | None, typer.Option(help="lenient, balanced (the default) or strict.")]
-ModelFolder = Annotated[Path | None, typer.Option(metavar="DIR", help="A model folder to use, not the bundled one.")]
 
 
 @app.command()

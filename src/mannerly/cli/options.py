@@ -1,0 +1,9 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+Preset = Annotated[str | None, typer.Option(help="lenient, balanced (the default) or strict.")]
+ModelFolder = Annotated[Path | None, typer.Option(metavar="DIR", help="A model folder to use, not the bundled one.")]
