@@ -1,0 +1,1 @@
+from databases import database_url, postgres, store  # noqa: F401
