@@ -20,6 +20,7 @@ from mannerly.training.corpora import Corpora
 from mannerly.training.encoder import pretrained_encoder
 from mannerly.training.examples import written_rows
 from mannerly.training.export import export_encoder, export_screen
+from mannerly.training.loss import label_loss
 from mannerly.training.names import train_names
 from mannerly.training.screen import Screen, screen_samples
 from mannerly.training.trainer import train
@@ -27,7 +28,15 @@ from mannerly.training.vocabulary import learn_words
 from mannerly.training.workspace import Workspace
 
 EXAMPLES = Path(__file__).with_name("examples")
-SECOND_PASS = {"jigsaw": 0.38, "hatemoji_build": 0.6, "scams": 0.6, "foreign": 0.7, "convabuse": 0.5}
+PASSES = [
+    # The learning rate, then the share of its usual rows for each corpus, by the longest prefix of its name.
+    (1.3e-4, {"": 1.0}),
+    (8e-5, {"": 0.28, "written": 1.0, "jigsaw": 0.38, "hatemoji_build": 0.6, "scams": 0.6, "foreign": 0.7}),
+    (6e-5, {"": 0.2, "written": 0.33, "written/scam": 0.6, "written/honest": 0.6, "scams": 0.9, "jigsaw": 0.45,
+            "toxic_spans": 0.55, "olid": 0.55, "nonparallel": 0.7, "convabuse": 0.6, "conda": 0.35,
+            "hatemoji_build": 0.4, "dynahate": 0.16}),
+]  # fmt: skip
+ENCODER_STEP = {"batch_tokens": 520, "batches_per_step": 4}
 SCREEN_LOSS = 0.005
 MARK = 0.4
 
@@ -43,23 +52,26 @@ def labelled_rows(data: Path, space: Workspace) -> pl.DataFrame:
     return rows
 
 
+def mixed(rows: pl.DataFrame, shares: dict[str, float]) -> pl.DataFrame:
+    by_corpus = {name: shares[max(filter(name.startswith, shares), key=len)] for name in rows["corpus"].unique()}
+    return rows.with_columns(pl.col("repeats") * pl.col("corpus").replace_strict(by_corpus))
+
+
 def train_encoder(space: Workspace, rows: pl.DataFrame) -> None:
-    """A long pass over everything, then a short one in which the written examples weigh three times as much."""
+    """A long pass over everything, then shorter ones in which the written examples and the hard corpora weigh more."""
     encoder = pretrained_encoder()
-    share = pl.col("corpus").replace_strict(SECOND_PASS, default=0.28)
-    second = rows.with_columns(
-        pl.col("repeats") * pl.when(pl.col("corpus").str.starts_with("written/")).then(1).otherwise(share)
-    )
-    for seed, (mix, checkpoint, rate) in enumerate([(rows, space.first_pass, 1.3e-4), (second, space.encoder, 8e-5)]):
-        samples = space.sampler(rows, seed).samples(mix)
-        train(encoder, samples, checkpoint, rate=rate, embedding_rate=5e-4, batch_tokens=520, batches_per_step=4)
+    for number, (rate, shares) in enumerate(PASSES):
+        samples, checkpoint = space.sampler(rows, number).samples(mixed(rows, shares)), space.encoder_pass(number)
+        train(encoder, samples, label_loss, checkpoint, rate=rate, embedding_rate=5e-4, **ENCODER_STEP)
     space.encoder_graph.write_bytes(export_encoder(encoder, [sample.sequence for sample in samples[-400:]]))
 
 
 def train_screen(space: Workspace, rows: pl.DataFrame) -> None:
-    weights = torch.load(space.encoder, weights_only=True)[1]
+    weights = torch.load(space.encoder_pass(len(PASSES) - 1), weights_only=True)[1]
     screen, samples = Screen(weights["bert.embeddings.word_embeddings.weight"]), screen_samples(space, rows)
-    train(screen, samples, space.screen, rate=3e-3, embedding_rate=8e-3, batch_tokens=3000, batches_per_step=4)
+    train(
+        screen, samples, label_loss, space.screen, rate=3e-3, embedding_rate=8e-3, batch_tokens=3000, batches_per_step=4
+    )
     space.screen_graph.write_bytes(export_screen(screen, [sample.sequence for sample in samples[-5000:]]))
 
 

@@ -31,6 +31,7 @@ def tiny_screen():
 
 def fit(model, checkpoint):
     """Teaches it to spot token 7."""
+    from mannerly.training.loss import label_loss
     from mannerly.training.samples import Sample
     from mannerly.training.trainer import train
 
@@ -39,7 +40,7 @@ def fit(model, checkpoint):
         Sample(tokens, [float(7 in tokens)] * width, [float(token == 7) for token in tokens] if marks else None, 1.0)
         for _, *tokens, _ in SEQUENCES * 12
     ]
-    train(model, samples, checkpoint, rate=3e-3, embedding_rate=2e-2, batch_tokens=150, batches_per_step=2)
+    train(model, samples, label_loss, checkpoint, rate=3e-3, embedding_rate=2e-2, batch_tokens=150, batches_per_step=2)
 
 
 @pytest.mark.parametrize(("make", "exporter"), [(tiny_encoder, "export_encoder"), (tiny_screen, "export_screen")])

@@ -55,6 +55,12 @@ def _aimed() -> pl.Expr:
     return pl.max_horizontal("insult", "threat", "identity_hate")
 
 
+def _hostile() -> pl.Expr:
+    """`abuse` from the teacher's labels. It scores mild insults low, and swearing as half an insult."""
+    insulting = (_aimed() > 0.5) | ((_aimed() > 0.2) & (col("obscene") < 0.5))
+    return when(insulting).then(0.7 + 0.28 * _aimed()).when((col("obscene") > 0.6) & (_aimed() < 0.25)).then(0.1)
+
+
 class Corpora:
     def __init__(self, data: Path, teacher_cache: Path) -> None:
         self._data, self._teacher_cache = data, teacher_cache
@@ -141,12 +147,12 @@ class Corpora:
             frame = frame.with_columns(offends=offends.cast(pl.Float64))
             common: dict[str, Value] = {"insult": sure("insult"), "identity_hate": sure("identity_hate")}
             common["toxic"] = 0.85 * col("offends") + 0.15 * col("toxic")
-            common["abuse"] = when(col("offends") == 0).then(0.0).when(_aimed() > 0.3).then(0.8)
+            common["abuse"] = when(col("offends") == 0).then(0.0).otherwise(_hostile())
             return shaped(frame, name, **(common | values))
 
-        olid = self._estimated(self._train("toxicity/olid"))
+        olid = self._estimated(self._train("toxicity/olid"), col("offensive") == "OFF")
         aimed = when(col("offensive") == "NOT").then(0.0).when(col("targeted") == "UNT").then(0.08)
-        abuse = aimed.when(col("target") == "OTH").then(0.45).otherwise(0.7)
+        abuse = aimed.when(col("target") == "OTH").then(0.45).otherwise(0.7 + 0.28 * _aimed())
         yield offensive(olid, "olid", col("offensive") == "OFF", abuse=abuse, repeats=1.3)
 
         davidson = self._train("toxicity/davidson").with_columns(col("text").map_elements(html.unescape, pl.String))
@@ -177,8 +183,9 @@ class Corpora:
             repeats=when(explicit).then(2.0).otherwise(1.1) / col("copies").sqrt(),
         )
 
-        comments = self._estimated(self._train("rewriting/nonparallel"))
-        yield offensive(comments, "nonparallel", col("is_toxic"), repeats=0.25)
+        short = col("text").str.len_chars() < 90
+        comments = self._estimated(self._train("rewriting/nonparallel").filter(short), col("is_toxic") == 1)
+        yield offensive(comments, "nonparallel", col("is_toxic"), repeats=0.6)
 
         words = pl.read_parquet(self._data / "words/profanity_surge.parquet").filter(col("severity_rating") >= 1.6)
         yield shaped(
@@ -186,10 +193,12 @@ class Corpora:
         )
 
     def _spans(self) -> Iterator[pl.DataFrame]:
-        posts = self._estimated(self._train("toxicity/toxic_spans"))
-        abuse = when(_aimed() > 0.3).then(0.8)
-        toxic = when("has_span").then(0.85)
-        yield shaped(posts, "toxic_spans", toxic=toxic, insult=abuse, identity_hate=None, abuse=abuse, repeats=1.5)
+        posts = self._estimated(self._train("toxicity/toxic_spans"), col("text").str.len_chars() < 200)
+        insult = when(_hostile() > 0.5).then(0.3 + 0.7 * _aimed())
+        toxic = when("has_span").then(0.9)
+        yield shaped(
+            posts, "toxic_spans", toxic=toxic, insult=insult, identity_hate=None, abuse=_hostile(), repeats=1.5
+        )
         # Every post is toxic, so its unmarked sentences serve as the other side.
         unmarked = [
             sentence[0].strip()
@@ -236,8 +245,8 @@ class Corpora:
         messages = messages.filter(~(scam & ((source == "youtube") | col("text").str.contains("@bankrbot"))))
         repeats = (
             when(source.is_in(["sms", "youtube", "x_model_labelled", "discord_disco"]))
-            .then(when(scam).then(0.8).otherwise(0.2))
-            .otherwise(when(scam).then(4.0).otherwise(1.2))
+            .then(when(scam).then(0.4).otherwise(0.2))
+            .otherwise(when(scam).then(6.0).otherwise(1.5))
         )
         yield shaped(
             messages, "scams", scam=col("scam"), abuse=_zero_if_plain(), repeats=repeats / col("copies").sqrt()

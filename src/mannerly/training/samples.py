@@ -44,7 +44,8 @@ class Sampler:
             index: max(word_weights.get(piece, 0), 0) ** 2 for piece, index in tokenizer.get_vocab().items()
         }
         plain = rows.filter(pl.col("toxic") < 0.02, pl.col("scam") == 0)
-        self._fillers = [plain.filter(corpus=name)["text"].to_list() for name in ("foreign", "goemotions", "irc")]
+        padding = ("foreign", "foreign", "goemotions", "irc")
+        self._fillers = [plain.filter(corpus=name)["text"].to_list() for name in padding]
 
     def samples(self, rows: pl.DataFrame) -> list[Sample]:
         """Each row about `repeats` times, with its copies spread over the run."""
@@ -70,15 +71,18 @@ class Sampler:
         return Sample(tokens[window], targets, marks and marks[window], row["weight"])
 
     def _surroundings(self, text: str) -> Iterator[Edit]:
-        """Harmless additions, so that neither a link, a mention nor friendly padding decides a score."""
+        """Harmless additions, so that neither a link, a mention, a number nor friendly padding decides a score."""
         luck = self._rng.random()
         if luck < 0.015:
             yield 0, 0, "@user "
         elif luck < 0.035:
             yield len(text), len(text), " https://example.com"
-        elif luck < 0.085 and len(text) < _SHORT:
+        elif luck < 0.05:  # Or SMS spam would teach that any long number is a scam.
+            place = self._rng.choice([at for at, letter in enumerate(f"{text} ") if letter == " "])
+            yield place, place, f" {self._rng.randrange(10 ** self._rng.randint(3, 11))}"
+        elif luck < 0.13 and len(text) < _SHORT:
             filler = " ".join(
-                self._rng.choices(self._rng.choice(self._fillers), k=self._rng.choice([1, 1, 1, 1, 2, 5]))
+                self._rng.choices(self._rng.choice(self._fillers), k=self._rng.choice([1, 1, 1, 1, 2, 3]))
             )
             yield self._rng.choice([(0, 0, f"{filler} "), (len(text), len(text), f" {filler}")])
 

@@ -3,43 +3,51 @@
 import logging
 import random
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import Protocol, TypeVar
 
-import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits
-
-from mannerly.training.samples import UNKNOWN, Sample
 
 logger = logging.getLogger(__name__)
 
 _POOL = 4000
 _WARMUP = 0.03
-_MARKS_WEIGHT = 0.35
 _SAVE_EVERY = 200
 
 
+class Tokenised(Protocol):
+    @property
+    def tokens(self) -> list[int]: ...
+
+
+_Model = TypeVar("_Model", bound=nn.Module)
+_Sample = TypeVar("_Sample", bound=Tokenised)
+
+
 def train(
-    model: nn.Module,
-    samples: Sequence[Sample],
+    model: _Model,
+    samples: Sequence[_Sample],
+    summed_loss: Callable[[_Model, list[_Sample]], Tensor],
     checkpoint: Path,
     *,
     rate: float,
-    embedding_rate: float,
     batch_tokens: int,
     batches_per_step: int,
+    embedding_rate: float = 0.0,
 ) -> None:
-    """Train `model`, going on from `checkpoint` if it exists. A step mixes batches of different lengths."""
+    """Train `model`, going on from `checkpoint` if it exists. A step mixes batches of different lengths.
+
+    Sparse embeddings learn at `embedding_rate`.
+    """
     batches = list(_batches(samples, batch_tokens))
     steps = len(batches) // batches_per_step
     sparse = [module.weight for module in model.modules() if isinstance(module, nn.Embedding) and module.sparse]
     dense = [parameter for parameter in model.parameters() if all(parameter is not other for other in sparse)]
-    optimizers = [
-        torch.optim.AdamW(dense, lr=rate, betas=(0.9, 0.99), fused=True),
-        torch.optim.SparseAdam(sparse, lr=embedding_rate, betas=(0.9, 0.99)),
-    ]
+    optimizers: list[torch.optim.Optimizer] = [torch.optim.AdamW(dense, lr=rate, betas=(0.9, 0.99), fused=True)]
+    if sparse:
+        optimizers.append(torch.optim.SparseAdam(sparse, lr=embedding_rate, betas=(0.9, 0.99)))
     parts: list[nn.Module | torch.optim.Optimizer] = [model, *optimizers]
     first = 0
     if checkpoint.exists():
@@ -50,11 +58,11 @@ def train(
     started, losses = time.monotonic(), 0.0
     for step in range(first, steps):
         for batch in batches[step * batches_per_step : (step + 1) * batches_per_step]:
-            loss = _loss(model, batch) / (len(samples) / steps)
+            loss = summed_loss(model, batch) / (len(samples) / steps)
             loss.backward()  # type: ignore[no-untyped-call]
             losses += loss.item()
         nn.utils.clip_grad_norm_(dense, 3.0)
-        for optimizer, peak in zip(optimizers, (rate, embedding_rate), strict=True):
+        for optimizer, peak in zip(optimizers, (rate, embedding_rate), strict=False):
             optimizer.param_groups[0]["lr"] = peak * min((step + 1) / (_WARMUP * steps), 1, 1.3 * (1 - step / steps))
             optimizer.step()
             optimizer.zero_grad()
@@ -70,30 +78,14 @@ def train(
     model.eval()
 
 
-def _batches(samples: Sequence[Sample], tokens: int) -> Iterator[list[Sample]]:
+def _batches(samples: Sequence[_Sample], tokens: int) -> Iterator[list[_Sample]]:
     """Batches of nearly equal lengths, so that little time goes to padding."""
     rng = random.Random(0)
     for start in range(0, len(samples), _POOL):
-        batches: list[list[Sample]] = [[]]
+        batches: list[list[_Sample]] = [[]]
         for sample in sorted(samples[start : start + _POOL], key=lambda sample: len(sample.tokens)):
             if (len(batches[-1]) + 1) * len(sample.tokens) > tokens:
                 batches.append([])
             batches[-1].append(sample)
         rng.shuffle(batches)
         yield from batches
-
-
-def _loss(model: nn.Module, batch: list[Sample]) -> Tensor:
-    longest = len(batch[-1].tokens)
-    padded = [sample.sequence + [0] * (longest - len(sample.tokens)) for sample in batch]
-    logits, mark_logits = model(torch.from_numpy(np.array(padded)))
-    targets = torch.tensor([sample.targets for sample in batch])
-    weights = torch.tensor([[sample.weight] for sample in batch]) * (targets != UNKNOWN)
-    loss = binary_cross_entropy_with_logits(logits, targets.clamp(min=0), weights, reduction="sum")
-    for row, sample in enumerate(batch):
-        if sample.marks:
-            marked = mark_logits[row, 1 : len(sample.marks) + 1]
-            loss = loss + _MARKS_WEIGHT * binary_cross_entropy_with_logits(
-                marked, torch.tensor(sample.marks), reduction="sum"
-            )
-    return loss

@@ -14,12 +14,11 @@ from mannerly.training.samples import Sampler
 class Workspace:
     def __init__(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
+        self._folder = folder
         self.corpora = folder / "corpora.parquet"
         self.word_weights = folder / "weights.json"
         self.words = folder / "words.json"
         self.teacher = folder / "teacher.jsonl"
-        self.first_pass = folder / "first_pass.pt"
-        self.encoder = folder / "encoder.pt"
         self.encoder_graph = folder / "encoder.onnx"
         self.distilled = folder / "distilled.npy"
         self.screen = folder / "screen.pt"
@@ -27,6 +26,9 @@ class Workspace:
         self.tokenizer = Tokenizer.from_pretrained(BASE)
         self.tokenizer.no_padding()
         self.tokenizer.no_truncation()
+
+    def encoder_pass(self, number: int) -> Path:
+        return self._folder / f"encoder-{number}.pt"
 
     def lexicon(self) -> Lexicon:
         return Lexicon(**json.loads(self.words.read_bytes()))
