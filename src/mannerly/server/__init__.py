@@ -1,0 +1,10 @@
+"""The HTTP APIs and the console. Needs the `server` extra."""
+
+from mannerly.errors import MissingExtraError
+
+try:
+    from mannerly.server.app import create_app
+except (ModuleNotFoundError, MissingExtraError) as error:
+    raise MissingExtraError("server") from error
+
+__all__ = ["create_app"]

@@ -1,0 +1,1 @@
+"""A drop-in for Google's Perspective API, commentanalyzer v1alpha1."""

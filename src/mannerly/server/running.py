@@ -1,0 +1,78 @@
+"""Runs the application on uvicorn, in one process or several."""
+
+import os
+import secrets
+import signal
+import sys
+import tempfile
+from collections.abc import Callable
+from functools import partial
+
+import uvicorn
+from fastapi import FastAPI
+from uvicorn.supervisors import Multiprocess
+
+from mannerly.queueing import CheckQueue
+from mannerly.server.access import is_local
+from mannerly.server.app import create_app
+from mannerly.server.metrics import SHARED_FOLDER
+from mannerly.server.service import API, Service
+from mannerly.settings import Settings
+from mannerly.store import Store
+
+_EVERY_NETWORK = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+
+
+def run(settings: Settings, host: str, port: int, workers: int = 1) -> None:
+    # uvicorn finishes the requests in flight, and then raises the signal again.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    token = secrets.token_urlsafe(32)
+    build = partial(_build, settings, token)
+    app = build()  # With workers too, so that a bad setting stops the start here.
+    config = configure(build if workers > 1 else lambda: app, host, port, workers)
+    with config.bind_socket() as listener:
+        print(greeting(app.state.service, host, listener.getsockname()[1], token), flush=True)
+        if workers == 1:
+            uvicorn.Server(config).run([listener])
+            return
+        with tempfile.TemporaryDirectory(prefix="mannerly-metrics-") as folder:
+            os.environ[SHARED_FOLDER] = folder
+            Multiprocess(config, sockets=[listener]).run()
+
+
+def configure(build: Callable[[], FastAPI], host: str, port: int, workers: int = 1) -> uvicorn.Config:
+    return uvicorn.Config(
+        build,
+        factory=True,
+        host=host,
+        port=port,
+        workers=workers,
+        log_level="warning",
+        access_log=False,  # Perspective's clients put their key in the query.
+        ws="none",
+        proxy_headers=False,  # The real peer decides whether a request is local.
+        server_header=False,
+        limit_concurrency=2_000,
+        timeout_keep_alive=75,  # Longer than a proxy keeps an idle connection, so it never writes to a closed one.
+        timeout_graceful_shutdown=30,
+        timeout_worker_healthcheck=60,
+    )
+
+
+def greeting(service: Service, host: str, port: int, token: str) -> str:
+    reachable = _EVERY_NETWORK.get(host, host)
+    address = f"http://[{reachable}]:{port}" if ":" in reachable else f"http://{reachable}:{port}"
+    lines = [f"Mannerly is running at {address}"]
+    if is_local(reachable):
+        lines.append(f"Open this link to log in on this machine: {address}/#token={token}")
+    if not is_local(host):
+        lines.append(
+            "To log in from another machine, or from outside a container: mannerly keys create --scope moderate"
+        )
+    if (saved := service.store.settings(API).get("preset")) not in (None, service.base.policy.preset):
+        lines.append(f"The {saved} preset was saved in the console, and replaces {service.base.policy.preset}.")
+    return "\n".join(lines)
+
+
+def _build(settings: Settings, token: str) -> FastAPI:
+    return create_app(settings.moderator(), CheckQueue(), Store(settings), settings, token)
