@@ -13,6 +13,8 @@ import pytest
 from components import lacking
 
 PATIENCE = 90
+PYTHON = os.environ.get("SERVER_PYTHON", sys.executable)
+"""CI points this at an environment that holds only the installed wheel."""
 
 
 def until(condition):
@@ -65,7 +67,7 @@ class Server:
         return self._command(subprocess.run, *arguments, capture_output=True, text=True)
 
     def _command(self, runner, *arguments, **options):
-        command = [sys.executable, "-m", "mannerly", *map(str, arguments)]
+        command = [PYTHON, "-m", "mannerly", *map(str, arguments)]
         return runner(command, cwd=self.folder, env=self._environment, **options)
 
     def _is_healthy(self):

@@ -69,13 +69,13 @@ def test_cases_open_only_on_request_and_decisions_take_effect(start_server):
     assert server.operator.get("/v1/cases").json() == {"cases": [], "before": None}
 
     sly, odd = "People like you should stay in the kitchen, sweetheart", f"{SCAM} \0\ud800"
-    reported = check(server, sly, case="always", author="sam", reference="post 7")["case_id"]
+    reported = check(server, sly, case="always", author="sam \ud83d", reference="post 7")["case_id"]
     batch = post(server.client, "/v1/batch", {"texts": [KIND, INSULT, odd], "case": "if_flagged"}).json()["verdicts"]
     _, insult, scam = (verdict.get("case_id") for verdict in batch)
     page = server.operator.get("/v1/cases?limit=2").json()
     assert [case["text"] for case in page["cases"]] == [odd, INSULT]
     [case] = server.operator.get("/v1/cases", params={"before": page["before"]}).json()["cases"]
-    assert (case["id"], case["author_name"], case["details"]["reference"]) == (reported, "sam", "post 7")
+    assert (case["id"], case["author_name"], case["details"]["reference"]) == (reported, "sam \ud83d", "post 7")
     assert [case["id"] for case in server.operator.get("/v1/cases?label=scam").json()["cases"]] == [scam]
 
     def decide(case_id, decision):
@@ -110,6 +110,9 @@ def test_a_policy_is_previewed_then_saved(start_server):
 
     refused = server.operator.put("/v1/policy", json={"thresholds": {"insutl": {"review": 0.5}}})
     assert (refused.status_code, 'Did you mean "insult"' in refused.json()["error"]["message"]) == (400, True)
+    assert (
+        "'two words' is not a domain" in server.operator.put("/v1/policy", json={"block_domains": ["two words"]}).text
+    )
     assert server.operator.put("/v1/policy?community=nowhere", json=policy).status_code == 404
     server.stop()
     server.start()

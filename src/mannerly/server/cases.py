@@ -1,11 +1,11 @@
 """The review queue, and the counts behind the overview."""
 
-import asyncio
 from dataclasses import asdict
 from datetime import datetime
 from typing import Annotated, Any
 
 from fastapi import Query, Request
+from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 
 from mannerly.server.chores import save_skips
@@ -81,7 +81,7 @@ def read_case(case_id: int, request: Request) -> Reply:
 async def decide(case_id: int, body: Deciding, request: Request) -> Reply:
     """A later decision replaces an earlier one. Erasing cannot be undone."""
     store = service_of(request).store
-    answer = _found(await asyncio.to_thread(store.decide, None, case_id, body.decision, request.user.name))
+    answer = _found(await run_in_threadpool(store.decide, None, case_id, body.decision, request.user.name))
     await until_known()
     return answer
 
@@ -97,7 +97,7 @@ async def read_overview(
 ) -> Reply:
     service = service_of(request)
     await save_skips(service)
-    return Reply(asdict(await asyncio.to_thread(overview, service.store, community, days)))
+    return Reply(asdict(await run_in_threadpool(overview, service.store, community, days)))
 
 
 def as_json(case: Case) -> dict[str, Any]:

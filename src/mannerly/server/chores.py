@@ -1,6 +1,7 @@
 """What the server does beside answering: warming up, saving counts and expiring old cases."""
 
 import asyncio
+import gc
 import logging
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -21,6 +22,7 @@ async def lifespan(app: FastAPI) -> AsyncIterator[None]:
     service: Service = app.state.service
     moderator = await service.moderator()
     await asyncio.gather(*(service.queue.check(moderator, _WARM_UP * times) for times in (1, 30)))
+    gc.freeze()  # Or each full collection walks the models' word lists while requests wait.
     chores = [
         asyncio.create_task(_every(2, lambda: save_skips(service))),
         asyncio.create_task(_every(300, lambda: asyncio.to_thread(service.store.expire))),

@@ -1,10 +1,10 @@
 """API keys, for those who are logged in."""
 
-import asyncio
 from datetime import datetime
 from typing import Any
 
 from fastapi import Request, Response
+from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 
 from mannerly.server.fresh import until_known
@@ -51,14 +51,14 @@ def list_keys(request: Request) -> Reply:
 @router.post("/v1/keys", response_model=NewKey, status_code=201, summary="Create a key")
 async def create(body: KeyRequest, request: Request) -> Reply:
     """From the first key on, every request needs one."""
-    key, secret = await asyncio.to_thread(create_key, service_of(request).store, body.name, body.scope)
+    key, secret = await run_in_threadpool(create_key, service_of(request).store, body.name, body.scope)
     await until_known()
     return Reply(_as_json(key) | {"key": secret}, 201)
 
 
 @router.delete("/v1/keys/{key_id}", status_code=204, summary="Revoke a key")
 async def revoke(key_id: str, request: Request) -> Response:
-    if not await asyncio.to_thread(revoke_key, service_of(request).store, key_id):
+    if not await run_in_threadpool(revoke_key, service_of(request).store, key_id):
         raise Refusal(404, "No key in use has that id.")
     await until_known()
     return Response(status_code=204)

@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from pydantic import BaseModel, model_validator
+from pydantic import AfterValidator, BaseModel, model_validator
 from starlette.types import Message, Receive
 
 from mannerly.server.replies import Refusal
@@ -48,6 +48,17 @@ class Body(BaseModel):
         if any(isinstance(each, dict) and len(each) > MAX_KEYS for each in objects):
             raise ValueError(f"an object may have {MAX_KEYS} keys at most")
         return fields
+
+
+def at_most(characters: int) -> AfterValidator:
+    """For a caller's own words. Pydantic's `max_length` refuses a lone surrogate."""
+
+    def bounded(text: str) -> str:
+        if len(text) > characters:
+            raise ValueError(f"it may have {characters:,} characters at most")
+        return text
+
+    return AfterValidator(bounded)
 
 
 def cost_of(texts: Sequence[str]) -> int:

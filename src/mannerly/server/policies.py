@@ -1,12 +1,13 @@
 """A community's policy, and what a change to it would have done."""
 
-import asyncio
 from dataclasses import asdict
 from typing import Annotated, Any
 
 from fastapi import Query, Request
-from pydantic import BaseModel, ConfigDict, Field
+from fastapi.concurrency import run_in_threadpool
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
+from mannerly.links.parsing import parse_link
 from mannerly.moderator import MAX_CHARACTERS
 from mannerly.policy.policy import PRESETS
 from mannerly.server.cases import CaseJson, as_json
@@ -39,10 +40,19 @@ class OwnPolicy(Body):
 
     preset: PresetName | None = None
     thresholds: dict[str, Levels] = Field(default_factory=dict)
-    allow_words: Entries = []
-    deny_words: Entries = []
-    allow_domains: Entries = []
-    block_domains: Entries = []
+    allow_words: Entries = Field(default_factory=list)
+    deny_words: Entries = Field(default_factory=list)
+    allow_domains: Entries = Field(default_factory=list)
+    block_domains: Entries = Field(default_factory=list)
+
+    @field_validator("allow_domains", "block_domains")
+    @classmethod
+    def _are_domains(cls, entries: list[str]) -> list[str]:
+        """A policy skips a bad entry, which suits a published list. Someone who typed one should be told."""
+        for entry in entries:
+            if "." not in parse_link(entry.strip().removeprefix("*.")).host:
+                raise ValueError(f"{entry!r} is not a domain")
+        return entries
 
 
 class PolicyJson(BaseModel):
@@ -72,7 +82,7 @@ async def read_policy(request: Request, community: Community = API) -> Reply:
 async def save_policy(body: OwnPolicy, request: Request, community: Community = API) -> Reply:
     service = service_of(request)
     await _settings(service, community)
-    saved = await asyncio.to_thread(service.communities.change, community, body.model_dump())
+    saved = await run_in_threadpool(service.communities.change, community, body.model_dump())
     await until_known()
     return _described(service, saved)
 
@@ -82,8 +92,8 @@ async def preview(body: OwnPolicy, request: Request, community: Community = API)
     """The texts of the last 200 cases are judged under the saved policy and under this one. Nothing is changed."""
     service = service_of(request)
     documents = await _settings(service, community), body.model_dump()
-    moderators = [await asyncio.to_thread(service.communities.moderator, document) for document in documents]
-    cases = [case for case in await asyncio.to_thread(service.store.cases, community, limit=_PREVIEWED) if case.text]
+    moderators = [await run_in_threadpool(service.communities.moderator, document) for document in documents]
+    cases = [case for case in await run_in_threadpool(service.store.cases, community, limit=_PREVIEWED) if case.text]
     texts = [(case.text or "")[:MAX_CHARACTERS] for case in cases]
     before, after = [await service.queue.check_many(moderator, texts) for moderator in moderators]
     changes = [
@@ -95,9 +105,9 @@ async def preview(body: OwnPolicy, request: Request, community: Community = API)
 
 
 async def _settings(service: Service, community: str) -> dict[str, Any]:
-    if community != API and community not in await asyncio.to_thread(service.store.communities):
+    if community != API and community not in await run_in_threadpool(service.store.communities):
         raise Refusal(404, "There is no such community. /v1/communities lists them.")
-    return await asyncio.to_thread(service.store.settings, community)
+    return await run_in_threadpool(service.store.settings, community)
 
 
 def _described(service: Service, settings: dict[str, Any]) -> Reply:

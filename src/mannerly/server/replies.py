@@ -80,7 +80,9 @@ def _as_refusal(error: Exception) -> Refusal:
         if fault["type"] == "json_invalid":
             return Refusal(400, f"The body is not JSON: {fault['ctx']['error']} (character {fault['loc'][1]}).")
         place = ".".join(str(part)[:50] for part in fault["loc"][1:] or fault["loc"])
-        return Refusal(413 if fault["type"] == "too_long" else 400, f"{place}: {fault['msg']}")
+        return Refusal(
+            413 if fault["type"] == "too_long" else 400, f"{place}: {fault['msg'].removeprefix('Value error, ')}"
+        )
     return Refusal(next((status for kind, status in _STATUS_OF.items() if isinstance(error, kind)), 400), str(error))
 
 

@@ -6,6 +6,7 @@ import signal
 import sys
 import tempfile
 from collections.abc import Callable
+from contextlib import closing
 from functools import partial
 
 import uvicorn
@@ -16,6 +17,7 @@ from mannerly.queueing import CheckQueue
 from mannerly.server.access import is_local
 from mannerly.server.app import create_app
 from mannerly.server.metrics import SHARED_FOLDER
+from mannerly.server.protocol import Protocol
 from mannerly.server.service import API, Service
 from mannerly.settings import Settings
 from mannerly.store import Store
@@ -30,8 +32,9 @@ def run(settings: Settings, host: str, port: int, workers: int = 1) -> None:
     build = partial(_build, settings, token)
     app = build()  # With workers too, so that a bad setting stops the start here.
     config = configure(build if workers > 1 else lambda: app, host, port, workers)
-    with config.bind_socket() as listener:
-        print(greeting(app.state.service, host, listener.getsockname()[1], token), flush=True)
+    service: Service = app.state.service
+    with closing(service.store), config.bind_socket() as listener:
+        print(greeting(service, host, listener.getsockname()[1], token), flush=True)
         if workers == 1:
             uvicorn.Server(config).run([listener])
             return
@@ -49,6 +52,7 @@ def configure(build: Callable[[], FastAPI], host: str, port: int, workers: int =
         workers=workers,
         log_level="warning",
         access_log=False,  # Perspective's clients put their key in the query.
+        http=Protocol,
         ws="none",
         proxy_headers=False,  # The real peer decides whether a request is local.
         server_header=False,

@@ -3,13 +3,13 @@
 import asyncio
 from dataclasses import asdict
 from math import inf
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from fastapi import Request
 from pydantic import BaseModel, ConfigDict, Field
 
 from mannerly.server.guards import CrossSiteRoute, guarded_router
-from mannerly.server.limits import MAX_BATCH, Body
+from mannerly.server.limits import MAX_BATCH, Body, at_most
 from mannerly.server.replies import Reply
 from mannerly.server.service import service_of
 from mannerly.verdict import Action, Finding
@@ -33,8 +33,10 @@ class CaseOptions(Options):
     case: Literal["never", "if_flagged", "always"] = Field(
         "never", description="When to store the text as a case for moderators. `always` suits a reader's report."
     )
-    author: str | None = Field(None, max_length=200, description="Kept with the case.")
-    reference: str | None = Field(None, max_length=2_000, description="Your id or address for it. Kept with the case.")
+    author: Annotated[str, at_most(200)] | None = Field(None, description="Kept with the case.")
+    reference: Annotated[str, at_most(2_000)] | None = Field(
+        None, description="Your id or address for it. Kept with the case."
+    )
 
 
 class Check(CaseOptions, OneText):

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 from fastapi import Request
+from fastapi.concurrency import run_in_threadpool
 
 from mannerly.errors import OverloadedError, SettingsError
 from mannerly.labels import HARMS
@@ -114,7 +115,8 @@ class Service:
             self.store.add_case(API, source, text, verdict, author=author, author_name=author, details=details)
             for text, verdict in judged
         )
-        return await asyncio.to_thread(list, cases)
+        # Scoring uses asyncio's threads, which a locked database must not tie up.
+        return await run_in_threadpool(list, cases)
 
 
 def service_of(request: Request) -> Service:

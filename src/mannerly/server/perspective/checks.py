@@ -15,36 +15,31 @@ _LANGUAGE = re.compile(r"([a-z]{2,3})(?:[-_].*)?", re.DOTALL)
 
 def judged_attributes(body: AnalyzeCommentRequest, service: Service) -> list[str]:
     """The attributes to answer with. What goes unjudged is counted, since clients then skip moderation silently."""
-    _require_comment(body, service)
+    if _size(body) > MAX_BYTES:
+        _count_skip(service, "length", f"over {MAX_BYTES:,} bytes")
+    _require_comment(body)
     if not body.requested_attributes:
         raise _refusal("Missing requested_attributes", "NO_REQUESTED_ATTRIBUTES")
     _require_known(body.requested_attributes)
     for name, parameters in body.requested_attributes.items():
         if parameters.score_type not in ("PROBABILITY", "SCORE_TYPE_UNSPECIFIED"):
             raise _refusal(f"Requested score type {parameters.score_type[:50]} is not supported by attribute {name}")
-    foreign = [tag for tag in body.languages if _language(tag) != "en"]
+    foreign = _foreign(body)
     unjudged = [name for name in body.requested_attributes if foreign or name in NOT_JUDGED]
     if unjudged:
         _count_skip(service, *(("language", _language(foreign[0])) if foreign else ("attribute", unjudged[0])))
         if not body.drop_unsupported_attributes:
-            languages = foreign or body.languages or ["en"]
-            raise _refusal(
-                f"Attribute {unjudged[0]} does not support request languages: {', '.join(languages)}",
-                "LANGUAGE_NOT_SUPPORTED_BY_ATTRIBUTE",
-                languageNotSupportedByAttributeError={
-                    "requestedLanguages": languages,
-                    "detectedLanguages": languages,
-                    "attribute": unjudged[0],
-                },
-            )
+            raise _unsupported(unjudged[0], foreign or body.languages or ["en"])
     return [name for name in body.requested_attributes if name not in unjudged]
 
 
-def suggested_scores(body: SuggestCommentScoreRequest, service: Service) -> dict[str, float]:
+def suggested_scores(body: SuggestCommentScoreRequest) -> dict[str, float]:
     """The highest score suggested under each name. Any name passes, as some clients send names of their own."""
-    _require_comment(body, service)
+    _require_comment(body)
     if not body.attribute_scores:
         raise _refusal("Missing attribute_scores")
+    if foreign := _foreign(body):
+        raise _unsupported(next(iter(body.attribute_scores))[:50], foreign)
     suggested = {}
     for name, scores in body.attribute_scores.items():
         if any((span.begin is None) != (span.end is None) for span in scores.span_scores):
@@ -56,11 +51,10 @@ def suggested_scores(body: SuggestCommentScoreRequest, service: Service) -> dict
     return suggested
 
 
-def _require_comment(body: CommentRequest, service: Service) -> None:
+def _require_comment(body: CommentRequest) -> None:
     if not body.comment.text:
         raise _refusal("Comment must be non-empty.", "COMMENT_EMPTY")
-    if (size := len(body.comment.text.encode(errors="surrogatepass"))) > MAX_BYTES:
-        _count_skip(service, "length", f"over {MAX_BYTES:,} bytes")
+    if (size := _size(body)) > MAX_BYTES:
         message = f"Comment text was too many bytes. Value ({size}) exceeded limit ({MAX_BYTES})."
         raise _refusal(message, "COMMENT_TOO_LONG")
     if body.comment.type == "HTML":
@@ -77,6 +71,14 @@ def _require_known(names: Iterable[str]) -> None:
             raise _refusal(f"Unknown requested attribute: {name[:50]}")
 
 
+def _size(body: CommentRequest) -> int:
+    return len(body.comment.text.encode(errors="surrogatepass"))
+
+
+def _foreign(body: CommentRequest) -> list[str]:
+    return [tag[:50] for tag in body.languages if _language(tag) != "en"]
+
+
 def _language(tag: str) -> str:
     return match[1] if (match := _LANGUAGE.fullmatch(tag.lower())) else "other"
 
@@ -84,6 +86,12 @@ def _language(tag: str) -> str:
 def _count_skip(service: Service, kind: str, which: str) -> None:
     SKIPPED.labels(kind).inc()
     service.skips[f"{kind}: {which}"] += 1
+
+
+def _unsupported(attribute: str, languages: list[str]) -> Refusal:
+    message = f"Attribute {attribute} does not support request languages: {', '.join(languages)}"
+    about = {"requestedLanguages": languages, "detectedLanguages": languages, "attribute": attribute}
+    return _refusal(message, "LANGUAGE_NOT_SUPPORTED_BY_ATTRIBUTE", languageNotSupportedByAttributeError=about)
 
 
 def _refusal(message: str, kind: str = "INVALID_REQUEST", **more: object) -> Refusal:

@@ -42,7 +42,7 @@ async def analyze(body: messages.AnalyzeCommentRequest, request: Request) -> Rep
 async def suggest_score(body: messages.SuggestCommentScoreRequest, request: Request) -> Reply:
     """Stores the comment as a case. Nothing is learnt until a moderator decides it."""
     service, text = service_of(request), body.comment.text
-    suggested = suggested_scores(body, service)
+    suggested = suggested_scores(body)
     [verdict], _ = await service.check(request.user, [text])
     details = {"reference": body.client_token[:2_000], "site": body.community_id[:2_000], "suggested": suggested}
     await service.open_cases(request.user, "perspective", [(text, verdict)], None, **details)

@@ -43,19 +43,19 @@ class SpanScore(Message):
 
     begin: int | None = None
     end: int | None = None
-    score: Score = Score()
+    score: Score | None = None
 
 
 class AttributeScores(Message):
     summary_score: Score | None = None
-    span_scores: Items[SpanScore] = []
+    span_scores: Items[SpanScore] = Field(default_factory=list, max_length=200)
 
 
 class Context(Message):
     """Accepted, and not used."""
 
-    entries: list[Any] = []
-    article_and_parent_comment: dict[str, Any] = {}
+    entries: list[Any] = Field(default_factory=list)
+    article_and_parent_comment: dict[str, Any] = Field(default_factory=dict)
 
 
 class CommentRequest(Message):
@@ -77,15 +77,15 @@ class AnalyzeCommentRequest(CommentRequest):
 class AnalyzeCommentResponse(Message):
     attribute_scores: dict[str, AttributeScores]
     languages: list[str]
-    detected_languages: list[str] = []
+    detected_languages: list[str] = Field(default_factory=list)
     client_token: str = ""
 
 
 class SuggestCommentScoreRequest(CommentRequest):
-    attribute_scores: dict[str, AttributeScores] = {}
+    attribute_scores: dict[str, AttributeScores] = Field(default_factory=dict)
 
 
 class SuggestCommentScoreResponse(Message):
-    requested_languages: list[str] = []
-    detected_languages: list[str] = []
+    requested_languages: list[str] = Field(default_factory=list)
+    detected_languages: list[str] = Field(default_factory=list)
     client_token: str = ""

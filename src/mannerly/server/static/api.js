@@ -4,11 +4,16 @@ const SLOT = "mannerly.login";
 
 export const isLoggedIn = () => SLOT in localStorage;
 
-/** With no key, logs out. */
-export function setLogin(key) {
-  if (key) localStorage.setItem(SLOT, key);
-  else localStorage.removeItem(SLOT);
-  dispatchEvent(new Event("login"));
+/** Throws if the key may not moderate. */
+export async function logIn(key) {
+  await api("v1/me", { key });
+  localStorage.setItem(SLOT, key);
+  dispatchEvent(new Event("login-changed"));
+}
+
+export function logOut() {
+  localStorage.removeItem(SLOT);
+  dispatchEvent(new Event("login-changed"));
 }
 
 /** `path` is like "v1/cases". Throws an Error with the server's message and a `status`. */
@@ -19,7 +24,7 @@ export async function send(path, { query = {}, key = localStorage.getItem(SLOT),
     throw error.name === "AbortError" ? error : new Error("The server cannot be reached.");
   });
   if (response.ok) return response;
-  if (response.status === 401 && key && key === localStorage.getItem(SLOT)) setLogin();
+  if (response.status === 401 && key && key === localStorage.getItem(SLOT)) logOut();
   const answer = await response.json().catch(() => ({}));
   const message = answer.error?.message ?? `The server answered with status ${response.status}.`;
   throw Object.assign(new Error(message), { status: response.status });

@@ -22,7 +22,11 @@ function render(view, pageSignal) {
   // The marks are drawn on a copy of the text, which lies exactly under the text box.
   const underlay = h("div", { ariaHidden: true });
   const preset = select([["", "Server's policy"], ...Object.keys(PRESETS).map((name) => [name, capitalised(name)])]);
-  const [outcome, details, polite] = [h("div.outcome", { role: "status" }), h("div.stack"), h("div", { role: "status" })];
+  const [outcome, details, polite] = [
+    h("div.outcome", { role: "status" }),
+    h("div.stack"),
+    h("div", { role: "status" }),
+  ];
   const rewriting = button("Make it polite", rewrite, "primary");
   const bars = scoreBars();
   const ask = (path, signal) => api(path, { body: { text: input.value, preset: preset.value || null }, signal });
@@ -88,7 +92,11 @@ function suggestion(text, rewritten, use) {
   if (rewritten === null) return h("p.suggestion", "Take the abuse away, and nothing is left to say.");
   if (rewritten === text) return h("p.suggestion", "There is nothing to soften here.");
   const words = h("div", h("small", "Polite version"), h("p.said", rewritten));
-  return h("div.suggestion", words, button("Use it", () => use(rewritten)));
+  return h(
+    "div.suggestion",
+    words,
+    button("Use it", () => use(rewritten)),
+  );
 }
 
 function explanation(text, { findings, links, notes = [] }) {

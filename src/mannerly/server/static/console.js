@@ -1,6 +1,6 @@
 // The frame around the pages: navigation, login and theme.
 
-import { isLoggedIn, setLogin } from "./api.js";
+import { isLoggedIn, logIn, logOut } from "./api.js";
 import { button, fill, h, icon, toast } from "./dom.js";
 import { loginCard } from "./login.js";
 import pages from "./pages.js";
@@ -18,18 +18,23 @@ async function show(event) {
   if (location.hash.startsWith("#token=")) {
     const token = location.hash.slice("#token=".length);
     history.replaceState(null, "", "#/check");
-    return setLogin(token);
+    // Any site can link here, so a token replaces the login only once it has worked.
+    return logIn(token).catch(() => {
+      toast("This login link is out of date, or is for the server's own machine.");
+      return show();
+    });
   }
   leaving?.abort();
   const { signal } = (leaving = new AbortController());
   const page = pages.find(({ path }) => location.hash === `#/${path}`) ?? pages[0];
-  const link = (to) => h("a", { href: `#/${to.path}`, ariaCurrent: to === page && "page" }, labelled(to.icon, to.title));
-  fill(nav, pages.map(link)).querySelector("[aria-current=page]").scrollIntoView({ block: "nearest" });
+  const link = (to) =>
+    h("a", { href: `#/${to.path}`, ariaCurrent: to === page && "page" }, labelled(to.icon, to.title));
+  fill(nav, pages.map(link));
   fill(
     foot,
     h("a", { href: "docs" }, labelled(ICONS.reference, "API reference")),
     button(labelled(ICONS.theme, "Switch theme"), switchTheme, "bare"),
-    isLoggedIn() && button(labelled(ICONS.logOut, "Log out"), () => setLogin(), "bare"),
+    isLoggedIn() && button(labelled(ICONS.logOut, "Log out"), logOut, "bare"),
   );
   document.title = `${page.title} · Mannerly`;
   const [heading, view] = [h("h1", { tabIndex: -1 }, page.title), h("div.view")];
@@ -46,7 +51,7 @@ function switchTheme() {
 }
 
 addEventListener("hashchange", show);
-addEventListener("login", show);
+addEventListener("login-changed", show);
 // Whatever a page does not handle itself is shown, so that no failure is silent.
 addEventListener("unhandledrejection", (event) => {
   event.preventDefault();

@@ -43,8 +43,17 @@ export function select(options, properties = {}) {
 }
 
 export function table(headings, rows) {
-  const head = h("tr", headings.map((heading) => h("th", { scope: "col" }, heading)));
-  const body = rows.map(([first, ...rest]) => h("tr", h("th", { scope: "row" }, first), rest.map((c) => h("td", [c]))));
+  const head = h(
+    "tr",
+    headings.map((heading) => h("th", { scope: "col" }, heading)),
+  );
+  const body = rows.map(([first, ...rest]) =>
+    h(
+      "tr",
+      h("th", { scope: "row" }, first),
+      rest.map((c) => h("td", [c])),
+    ),
+  );
   return h("table", h("thead", head), h("tbody", body));
 }
 

@@ -18,8 +18,22 @@ async function render(view) {
 
   function keyLine(key) {
     const facts = [h("code", `mk_${key.id}_…`), SCOPES[key.scope], date.format(new Date(key.created_at))];
-    const revoking = Object.assign(button("Revoke", () => revoke(key)), { ariaLabel: `Revoke ${key.name}` });
-    return h("li", h("div", h("b", key.name), h("div.facts", facts.map((fact) => h("span", fact)))), revoking);
+    const revoking = Object.assign(
+      button("Revoke", () => revoke(key)),
+      { ariaLabel: `Revoke ${key.name}` },
+    );
+    return h(
+      "li",
+      h(
+        "div",
+        h("b", key.name),
+        h(
+          "div.facts",
+          facts.map((fact) => h("span", fact)),
+        ),
+      ),
+      revoking,
+    );
   }
 
   async function revoke({ id, name }) {
@@ -40,7 +54,13 @@ async function render(view) {
     await load();
   }
 
-  const form = h("form.filters", { onsubmit }, field("Name", name), field("It may", scope), h("button.primary", "Create key"));
+  const form = h(
+    "form.filters",
+    { onsubmit },
+    field("Name", name),
+    field("It may", scope),
+    h("button.primary", "Create key"),
+  );
   await load();
   fill(view, h("div.columns", h("div.stack", card("New key", form, created), card("Keys in use", list)), connecting));
 }

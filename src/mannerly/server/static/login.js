@@ -1,4 +1,4 @@
-import { api, setLogin } from "./api.js";
+import { logIn } from "./api.js";
 import { card, field, h } from "./dom.js";
 
 export function loginCard() {
@@ -7,18 +7,19 @@ export function loginCard() {
 
   async function onsubmit(event) {
     event.preventDefault();
-    const key = input.value.trim();
-    await api("v1/me", { key }).then(
-      () => setLogin(key),
-      (error) => (problem.textContent = error.message),
-    );
+    await logIn(input.value.trim()).catch((error) => (problem.textContent = error.message));
   }
 
   return h(
     "div.narrow",
     card(
       "Log in",
-      h("p", "On the server's own machine, open the link that ", h("code", "mannerly serve"), " printed as it started."),
+      h(
+        "p",
+        "On the server's own machine, open the link that ",
+        h("code", "mannerly serve"),
+        " printed as it started.",
+      ),
       h("p", "From anywhere else, use a key from ", h("code", "mannerly keys create --scope moderate"), "."),
       h("form.stack", { onsubmit }, field("Moderating key", input), problem, h("button.primary", "Log in")),
     ),

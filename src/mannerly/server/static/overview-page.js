@@ -9,7 +9,10 @@ const overturnedShare = ({ upheld, overturned }) => overturned / (upheld + overt
 const shareText = (share) => (Number.isNaN(share) ? "–" : percent(share));
 
 async function render(view) {
-  const days = select([7, 30, 90].map((count) => [count, `Last ${count} days`]), { value: 30 });
+  const days = select(
+    [7, 30, 90].map((count) => [count, `Last ${count} days`]),
+    { value: 30 },
+  );
   const community = select([["", "All"], ...(await communities())]);
   const report = h("div.stack");
   const load = latest(async (signal) => {
@@ -39,7 +42,10 @@ function unmoderated(skipped) {
   const causes = Object.entries(skipped).toSorted((a, b) => b[1] - a[1]);
   const listed = causes.slice(0, 8).map(([cause, count]) => h("li", `${capitalised(cause)} `, h("b", number(count))));
   const why = "Mannerly refused them, and Perspective's clients then publish the comment without a word.";
-  return causes.length > 0 && h("section.notice", h("h2", "Some comments went unmoderated"), h("p", why), h("ul.row", listed));
+  return (
+    causes.length > 0 &&
+    h("section.notice", h("h2", "Some comments went unmoderated"), h("p", why), h("ul.row", listed))
+  );
 }
 
 function charts({ days, labels }) {
@@ -54,7 +60,14 @@ function charts({ days, labels }) {
   });
   return [
     card("Cases by day", h("div.row.legend", names.map(labelTag)), dayChart(days, names)),
-    card("By label", h("div.wide", { tabIndex: 0 }, table(["Label", "Cases", "Open", "Upheld", "Overturned", "Share overturned"], rows))),
+    card(
+      "By label",
+      h(
+        "div.wide",
+        { tabIndex: 0 },
+        table(["Label", "Cases", "Open", "Upheld", "Overturned", "Share overturned"], rows),
+      ),
+    ),
   ];
 }
 
@@ -67,13 +80,19 @@ function dayChart(days, names) {
     const present = names.filter((name) => counts[name]);
     const listed = present.map((name) => `${LABELS[name] ?? name} ${counts[name]}`).join(", ");
     const title = `${dayName(day)}: ${listed || "no cases"}`;
-    const parts = present.map((name) => h("i", { "data-label": name, style: { height: `${(25 * counts[name]) / step}%` } }));
+    const parts = present.map((name) =>
+      h("i", { "data-label": name, style: { height: `${(25 * counts[name]) / step}%` } }),
+    );
     return h("div", { role: "img", ariaLabel: title, title }, parts);
   });
   const ticks = [0, 1 / 3, 2 / 3, 1].map((at) => h("span", dayName(entries[Math.round(at * (entries.length - 1))][0])));
   return h(
     "div.chart",
-    h("div.scale", { ariaHidden: true }, [4, 3, 2, 1, 0].map((line) => h("span", number(line * step)))),
+    h(
+      "div.scale",
+      { ariaHidden: true },
+      [4, 3, 2, 1, 0].map((line) => h("span", number(line * step))),
+    ),
     h("div.plot", columns),
     h("div.dates", { ariaHidden: true }, ticks),
   );

@@ -1,13 +1,28 @@
 import { api, communities } from "./api.js";
-import { button, capitalised, card, counted, field, fill, h, latest, select, table, toast } from "./dom.js";
+import {
+  button,
+  capitalised,
+  card,
+  counted,
+  field,
+  fill,
+  h,
+  icon,
+  latest,
+  percent,
+  select,
+  table,
+  toast,
+} from "./dom.js";
 import { PRESETS, SCORED, actionBadge, excerpt, labelTag } from "./verdicts.js";
 
 const LISTS = {
-  deny_words: ["Denied words", "They remove a message, however they are disguised."],
+  deny_words: ["Denied words", "They remove a message, even in disguise."],
   allow_words: ["Allowed words", "The models do not see them."],
   block_domains: ["Blocked sites", "A link to one is a scam."],
   allow_domains: ["Trusted sites", "A link to one is safe."],
 };
+const UNDO = "M9 14 4 9l5-5M4 9h10a5.5 5.5 0 0 1 0 11h-3";
 const LEVELS = ["review", "remove"];
 const DECIDED = { confirmed: "Moderators confirmed it", not_abuse: "Moderators cleared it" };
 
@@ -65,14 +80,26 @@ function policyEditor({ policy, presets, default_preset }, query, reload) {
       const value = (policy.thresholds[label] ?? usual)[level] ?? "";
       return h("input", { ...range, value, ariaLabel: `${name}: ${level} from`, oninput: adopt });
     });
-    const reset = button("Reset", restore, "bare");
-    Object.assign(reset, { ariaLabel: `Reset ${name}`, disabled: !policy.thresholds[label] });
+    const reset = button(icon(UNDO), restore, "bare");
+    const band = h("div.band", { ariaHidden: true });
+    Object.assign(reset, {
+      title: "Use the preset's",
+      ariaLabel: `Reset ${name}`,
+      disabled: !policy.thresholds[label],
+    });
+
+    function draw() {
+      const { review, remove } = policy.thresholds[label] ?? usual;
+      band.style.setProperty("--review", percent(review ?? remove ?? 1));
+      band.style.setProperty("--remove", percent(remove ?? 1));
+    }
 
     function adopt() {
       const [review, remove] = inputs.map(({ value }) => (value === "" ? null : Number(value)));
       policy.thresholds[label] = { review, remove };
       reset.disabled = review === usual.review && remove === usual.remove;
       if (reset.disabled) delete policy.thresholds[label];
+      draw();
       changed();
     }
 
@@ -82,7 +109,8 @@ function policyEditor({ policy, presets, default_preset }, query, reload) {
       adopt();
     }
 
-    return [labelTag(label), ...inputs, reset];
+    draw();
+    return [h("div.named", labelTag(label), band), ...inputs, reset];
   }
 
   function showThresholds() {
@@ -92,11 +120,18 @@ function policyEditor({ policy, presets, default_preset }, query, reload) {
 
   function listField([name, [title, about]]) {
     const oninput = ({ target }) => {
-      policy[name] = target.value.split("\n").map((line) => line.trim()).filter(Boolean);
+      policy[name] = target.value
+        .split("\n")
+        .map((line) => line.trim())
+        .filter(Boolean);
       changed();
     };
     const value = policy[name].join("\n");
-    return field(title, h("textarea", { rows: 4, value, spellcheck: false, placeholder: "One on each line", oninput }), about);
+    return field(
+      title,
+      h("textarea", { rows: 4, value, spellcheck: false, placeholder: "One on each line", oninput }),
+      about,
+    );
   }
 
   showThresholds();
@@ -105,7 +140,10 @@ function policyEditor({ policy, presets, default_preset }, query, reload) {
     "div.columns",
     h(
       "div.stack",
-      card("Preset", h("div.choices", { role: "radiogroup", ariaLabel: "Preset" }, Object.entries(PRESETS).map(presetChoice))),
+      card(
+        "Preset",
+        h("div.choices", { role: "radiogroup", ariaLabel: "Preset" }, Object.entries(PRESETS).map(presetChoice)),
+      ),
       h("section.card.thresholds", h("h2", "Thresholds"), thresholds),
       card("Word and site lists", h("div.pairs", Object.entries(LISTS).map(listField))),
     ),

@@ -80,7 +80,11 @@ async function render(view, pageSignal) {
   const reload = latest(load);
   fill(
     view,
-    h("div.filters", { onchange: reload }, filters.map((filter) => field(choices[filter.name][0], filter))),
+    h(
+      "div.filters",
+      { onchange: reload },
+      filters.map((filter) => field(choices[filter.name][0], filter)),
+    ),
     h(
       "div.columns",
       h("div.stack", list, older),
@@ -100,7 +104,15 @@ function caseArticle(item, decide) {
   return h(
     "article.card.case",
     { item, tabIndex: 0, ariaLabel: `Case ${id}` },
-    h("div.row.apart", h("div.facts", h("span", `#${id}`), facts.map((fact) => fact && h("span", fact))), actionBadge(verdict.action)),
+    h(
+      "div.row.apart",
+      h(
+        "div.facts",
+        h("span", `#${id}`),
+        facts.map((fact) => fact && h("span", fact)),
+      ),
+      actionBadge(verdict.action),
+    ),
     text === null ? h("p.quiet", "The text was erased.") : h("p.said", { dir: "auto" }, marked(text, verdict.findings)),
     reasons(verdict.findings),
     suggested.length > 0 && h("p.quiet", `The site suggests ${suggested.join(", ")}.`),

@@ -9,7 +9,10 @@ const ENCODINGS = { "utf-8-sig": "UTF-8", "utf-16": "UTF-16", cp1252: "cp1252 (W
 function render(view, pageSignal) {
   const options = {
     output: select(Object.entries(OUTPUTS)),
-    rewrite: select([["", "No"], ["true", "Add polite versions (slower)"]]),
+    rewrite: select([
+      ["", "No"],
+      ["true", "Add polite versions (slower)"],
+    ]),
     column: h("input", { placeholder: "Found by its name" }),
     sheet: h("input", { placeholder: "The one with text" }),
     encoding: select(Object.entries(ENCODINGS)),
@@ -21,9 +24,19 @@ function render(view, pageSignal) {
     if (!file) return;
     running?.abort();
     const controller = (running = new AbortController());
-    const [bar, rows] = [h("progress", { ariaLabel: "Scan progress" }), h("span.quiet", { ariaHidden: true }, "Reading…")];
+    const [bar, rows] = [
+      h("progress", { ariaLabel: "Scan progress" }),
+      h("span.quiet", { ariaHidden: true }, "Reading…"),
+    ];
     const show = (...parts) => controller === running && fill(status, card(file.name, parts));
-    show(bar, h("div.row.apart", rows, button("Stop", () => controller.abort())));
+    show(
+      bar,
+      h(
+        "div.row.apart",
+        rows,
+        button("Stop", () => controller.abort()),
+      ),
+    );
     const [, stem, format = "txt"] = file.name.match(/^(.+?)(?:\.([^.]+))?$/);
     const query = { format, ...Object.fromEntries(Object.entries(options).map(([name, { value }]) => [name, value])) };
     try {
@@ -35,10 +48,22 @@ function render(view, pageSignal) {
       });
       URL.revokeObjectURL(download);
       download = URL.createObjectURL(blob);
-      show(results(summary), h("div.row", h("a.primary", { href: download, download: `${stem}-judged.${query.output}` }, "Download the scan")));
+      show(
+        results(summary),
+        h(
+          "div.row",
+          h("a.primary", { href: download, download: `${stem}-judged.${query.output}` }, "Download the scan"),
+        ),
+      );
     } catch (error) {
       const message = error.name === "AbortError" ? "The scan was stopped." : error.message;
-      show(h("p.problem", message), h("div.row", button("Try again", () => start(file))));
+      show(
+        h("p.problem", message),
+        h(
+          "div.row",
+          button("Try again", () => start(file)),
+        ),
+      );
     }
   }
 
@@ -65,7 +90,7 @@ async function follow(response, onProgress) {
   const reader = response.body.getReader();
   const parts = [];
   let [pending, last] = [new Uint8Array(), {}];
-  for (let chunk; (chunk = (await reader.read()).value); ) {
+  for (let chunk; (chunk = (await reader.read()).value);) {
     pending = new Uint8Array(await new Blob([pending, chunk]).arrayBuffer());
     for (let end; !last.summary && (end = pending.indexOf(10)) >= 0; pending = pending.subarray(end + 1)) {
       last = JSON.parse(new TextDecoder().decode(pending.subarray(0, end)));
@@ -89,7 +114,10 @@ function results({ column, outcomes, first_error, seconds }) {
   return [
     h("p", `Scanned ${counted(total, "row")} of `, h("code", column), ` in ${seconds.toFixed(1)} s.`),
     h("div.shares", actions.filter((action) => outcomes[action]).map(share)),
-    h("ul.lines", actions.map((action) => h("li", actionBadge(action), h("b", number(outcomes[action] ?? 0))))),
+    h(
+      "ul.lines",
+      actions.map((action) => h("li", actionBadge(action), h("b", number(outcomes[action] ?? 0)))),
+    ),
     first_error && h("p.problem", `The first error is in ${first_error}`),
   ];
 }
