@@ -1,11 +1,9 @@
 """Trains the bundled models. Each step keeps its result in WORK, so a second run goes on where the first stopped."""
 
-import io
 import json
 import logging
 from pathlib import Path
 
-import numpy as np
 import polars as pl
 import torch
 import typer
@@ -13,15 +11,17 @@ import typer
 from mannerly.detectors.links import LinkJudge
 from mannerly.labels import LABELS
 from mannerly.models.folder import write_folder
-from mannerly.models.names import NameModel
+from mannerly.text.reader import Reader
 from mannerly.training import calibration
 from mannerly.training.card import model_card
 from mannerly.training.corpora import Corpora
 from mannerly.training.encoder import pretrained_encoder
 from mannerly.training.examples import written_rows
 from mannerly.training.export import export_encoder, export_screen
+from mannerly.training.hashed import saved_weights
 from mannerly.training.loss import label_loss
 from mannerly.training.names import train_names
+from mannerly.training.scams import ScamTrainer
 from mannerly.training.screen import Screen, screen_samples
 from mannerly.training.trainer import train
 from mannerly.training.vocabulary import learn_words
@@ -84,15 +84,18 @@ def bundle(data: Path, space: Workspace, rows: pl.DataFrame, output: Path) -> No
     logits = blend[0] * careful + blend[1] * quick[:, :-1] + blend[2]
     gate = calibration.fit_gate(logits, quick, SCREEN_LOSS)
 
-    name_weights, name_scale = train_names(data, space.lexicon())
-    judge = LinkJudge(NameModel(name_weights, space.lexicon(), **name_scale), allow=(), block=())
-    scam = calibration.fit_scam_weights(data, dev, logits[:, LABELS.index("scam")], judge)
-    np.save(names := io.BytesIO(), name_weights)
+    lexicon = space.lexicon()
+    linear = {"names": train_names(data, lexicon)}
+    scams = ScamTrainer(data, Reader(lexicon), LinkJudge(linear["names"], lexicon, allow=(), block=()))
+    scam = scams.weights(dev, logits[:, LABELS.index("scam")], scams.word_model(rows, ("train",)))
+    linear["scam_words"] = scams.word_model(rows, ("train", "dev"))
 
     files = {path.name: path.read_bytes() for path in (space.encoder_graph, space.screen_graph, space.words)}
-    files |= {"tokenizer.json": space.tokenizer.to_str().encode(), "names.npy": names.getvalue()}
+    files |= {"tokenizer.json": space.tokenizer.to_str().encode()}
+    files |= {f"{name}.npy": saved_weights(model) for name, model in linear.items()}
+    scales = {name: {"scale": model.scale, "bias": model.bias} for name, model in linear.items()}
     thresholds = {"gate": gate, "mark": MARK}
-    write_folder(output, files, labels=LABELS, thresholds=thresholds, blend=blend.tolist(), names=name_scale, scam=scam)
+    write_folder(output, files, labels=LABELS, thresholds=thresholds, blend=blend.tolist(), scam=scam, **scales)
     (output / "README.md").write_text(model_card(rows, dev, logits), encoding="utf-8")
 
 

@@ -3,30 +3,31 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
-from dataclasses import replace
 from functools import reduce
 from pathlib import Path
 from typing import TypeVar
 
+from mannerly.attachments import PictureSource, picture_verdicts
 from mannerly.detectors.links import LinkJudge
-from mannerly.detectors.scams import FAINT, judge_scam, sober_wording
+from mannerly.detectors.scams import FAINT, judge_scam
 from mannerly.detectors.toxicity import MILD, REASONS, toxicity_findings
 from mannerly.detectors.words import WordList
-from mannerly.errors import PictureError, TextTooLongError
+from mannerly.errors import TextTooLongError
 from mannerly.labels import LABELS
 from mannerly.links.parsing import find_links
-from mannerly.models.model import Model, bundled_model
+from mannerly.models.model import LazyParaphraser, Model, bundled_model, bundled_paraphraser
 from mannerly.models.wording import Scored
 from mannerly.policy.policy import Policy
+from mannerly.rewriting.llm import LLM
+from mannerly.rewriting.rewriter import Rewriter
+from mannerly.rewriting.warning import warning
 from mannerly.text.reader import Reader
 from mannerly.text.reading import Reading
 from mannerly.verdict import Action, Finding, Verdict
 
 MAX_CHARACTERS = 100_000
-MAX_PICTURES = 10
-PictureSource = bytes | str | os.PathLike[str]
 
-_BATCH_TEXTS = 16_384
+BATCH_TEXTS = 16_384
 _BATCH_CHARACTERS = 2_000_000
 _Item = TypeVar("_Item")
 
@@ -34,15 +35,22 @@ _Item = TypeVar("_Item")
 class Moderator:
     """Checks messages, offline. One instance can serve many threads.
 
-    `model` is a model folder to use in place of the bundled one. `screen=False` sends every message to the encoder,
-    which is many times slower and is meant for measuring the screen.
+    `model` and `rewriter` are model folders to use in place of the bundled ones. `screen=False` sends every message
+    to the encoder, which is many times slower and is meant for measuring the screen.
     """
 
     def __init__(
-        self, policy: Policy | None = None, *, model: str | os.PathLike[str] | None = None, screen: bool = True
+        self,
+        policy: Policy | None = None,
+        *,
+        model: str | os.PathLike[str] | None = None,
+        rewriter: str | os.PathLike[str] | None = None,
+        llm: LLM | None = None,
+        screen: bool = True,
     ) -> None:
         self._model = bundled_model() if model is None else Model(Path(model))
-        self._screen = screen
+        self._paraphraser = bundled_paraphraser if rewriter is None else LazyParaphraser(Path(rewriter))
+        self._llm, self._screen = llm, screen
         self._adopt(policy or Policy())
 
     def with_policy(self, policy: Policy) -> "Moderator":
@@ -56,7 +64,7 @@ class Moderator:
         self._reader = Reader(self._model.lexicon.also_hiding(policy.deny_words))
         self._allowed = WordList(policy.allow_words, self._reader)
         self._denied = WordList(policy.deny_words, self._reader)
-        self._links = LinkJudge(self._model.names, policy.allow_domains, policy.block_domains)
+        self._links = LinkJudge(self._model.names, self._model.lexicon, policy.allow_domains, policy.block_domains)
         self._report_from = {label: min(least, 0.5) for label, least in policy.flag_from.items()}
         self._quiet_below = min(MILD, *self._report_from.values())
 
@@ -65,13 +73,30 @@ class Moderator:
         if isinstance(images, bytes | str | os.PathLike):
             images = [images]
         verdict = self._check_batch([accepted(text)])[0]
-        return reduce(Verdict.joined, self._check_pictures(images), verdict)
+        pictures = picture_verdicts(images, self.policy, lambda read: self.check(read[:MAX_CHARACTERS]))
+        return reduce(Verdict.joined, pictures, verdict)
 
     def check_many(self, texts: Iterable[str]) -> list[Verdict]:
         """The verdict that `check` gives for each text, in order, and much faster."""
         if isinstance(texts, str):
             raise TypeError("check_many takes several texts; use check for one.")
         return [verdict for batch in batches([*map(accepted, texts)], len) for verdict in self._check_batch(batch)]
+
+    def rewrite(self, text: str, verdict: Verdict | None = None) -> str | None:
+        """The polite version: the text itself if it is polite already, and None if nothing polite is left to say.
+
+        Pass the text's `verdict` if you have it, to save a check.
+        """
+        rewriter = Rewriter(self.check_many, self._reader, self._paraphraser, self._llm)
+        return rewriter.rewrite(accepted(text), verdict or self.check(text))
+
+    def warning(self, name: str, text: str, verdict: Verdict) -> str:
+        """A warning of at most 150 characters that names the member and the reason."""
+        return warning(name, text, verdict, self.check, self._llm)
+
+    def link_risks(self, text: str) -> list[Finding]:
+        """What each link in a text looks like, the harmless ones too."""
+        return self._links.findings([link for link in find_links(accepted(text)) if link.host])
 
     def _check_batch(self, texts: list[str]) -> list[Verdict]:
         readings = seen = [*map(self._reader.read, texts)]
@@ -98,9 +123,9 @@ class Moderator:
             findings += toxicity_findings(shown, scored.windows(row), self._report_from, self._model.wording.mark)
         if links or scores["scam"] >= min(FAINT, self._quiet_below):
             opened = [link for link in links if link.host]
-            weights, report_from = self._model.scam_weights, self._report_from["scam"]
-            wording = sober_wording(shown.text, scores["scam"], self._model.wording)
-            scores["scam"], found = judge_scam(text, wording, opened, self._links, weights, report_from)
+            scores["scam"], found = judge_scam(
+                text, shown.text, scores["scam"], opened, self._links, self._model, self._report_from["scam"]
+            )
             findings += found
         denied = [
             Finding("deny_word", 1.0, *reading.typed_span(*span), "is on the deny list")
@@ -109,42 +134,6 @@ class Moderator:
         notes = tuple(f"skipped the malformed link at {link.start} to {link.end}" for link in links if not link.host)
         action = Action.REMOVE if denied else self.policy.action(scores)
         return Verdict(action, scores, tuple(sorted(findings + denied, key=lambda finding: finding.start)), notes)
-
-    def _check_pictures(self, images: Sequence[PictureSource]) -> Iterator[Verdict]:
-        for number, source in enumerate(images, 1):
-            try:
-                if number > MAX_PICTURES:
-                    raise PictureError(f"a message may have {MAX_PICTURES} pictures at most")
-                verdicts = self._check_picture(source)
-            except PictureError as error:
-                yield Verdict(Action.ALLOW, {}, notes=(f"skipped picture {number}: {error}",))
-                continue
-            for part, verdict in verdicts:
-                findings = tuple(
-                    replace(finding, start=0, end=0, reason=f"{finding.reason} (picture {number}{part})")
-                    for finding in verdict.findings
-                )
-                yield replace(verdict, findings=tuple(dict.fromkeys(findings)), notes=())
-
-    def _check_picture(self, source: PictureSource) -> list[tuple[str, Verdict]]:
-        from mannerly.detectors.pictures import Picture  # noqa: PLC0415 - an extra
-
-        picture = Picture(source)
-        if picture.is_among(self.policy.scam_pictures):
-            scores = dict.fromkeys(LABELS, 0.0) | {"scam": 1.0}
-            finding = Finding("scam", 1.0, 0, 0, "matches a confirmed scam")
-            return [("", Verdict(self.policy.action(scores), scores, (finding,)))]
-        # A QR code is the link of the text around it, so the two are judged together.
-        codes = picture.codes()
-        text = "\n".join([*codes, picture.text()])[:MAX_CHARACTERS]
-        return [(", with a QR code" if codes else "", self.check(text))]
-
-
-def picture_hash(image: PictureSource) -> str:
-    """A hash that survives rescaling and recompression, for `Policy.scam_pictures`."""
-    from mannerly.detectors.pictures import Picture  # noqa: PLC0415 - an extra
-
-    return Picture(image).hash
 
 
 def accepted(text: str) -> str:
@@ -155,13 +144,13 @@ def accepted(text: str) -> str:
     return text
 
 
-def batches(items: Iterable[_Item], size_of: Callable[[_Item], int]) -> Iterator[list[_Item]]:
+def batches(items: Iterable[_Item], size_of: Callable[[_Item], int], most: int = BATCH_TEXTS) -> Iterator[list[_Item]]:
     """Batches small enough that working memory does not grow with the input."""
     batch, characters = [], 0
     for item in items:
         batch.append(item)
         characters += size_of(item)
-        if len(batch) == _BATCH_TEXTS or characters > _BATCH_CHARACTERS:
+        if len(batch) == most or characters > _BATCH_CHARACTERS:
             yield batch
             batch, characters = [], 0
     if batch:

@@ -13,6 +13,7 @@ from mannerly.errors import SettingsError
 from mannerly.links.lists import read_domain_list
 from mannerly.moderator import Moderator
 from mannerly.policy.policy import Policy, Threshold
+from mannerly.rewriting.llm import LLM
 
 
 class Settings(BaseSettings):
@@ -35,6 +36,7 @@ class Settings(BaseSettings):
     block_lists: list[str] = []
     scam_pictures: list[str] = []
     model: Path | None = None
+    rewriter: Path | None = None
     data_dir: Path = user_data_path("mannerly")
     llm_url: str | None = None
     llm_model: str | None = None
@@ -75,7 +77,15 @@ class Settings(BaseSettings):
         )
 
     def moderator(self) -> Moderator:
-        return Moderator(self.policy(), model=self.model)
+        return Moderator(self.policy(), model=self.model, rewriter=self.rewriter, llm=self._llm())
+
+    def _llm(self) -> LLM | None:
+        if not self.llm_url:
+            return None
+        if not self.llm_model:
+            raise SettingsError("MANNERLY_LLM_URL is set, so MANNERLY_LLM_MODEL must name the model to ask.")
+        key = self.llm_key.get_secret_value() if self.llm_key else None
+        return LLM(self.llm_url, self.llm_model, key=key, timeout=self.llm_timeout)
 
 
 def load_settings(**flags: Any) -> Settings:

@@ -13,9 +13,12 @@ from mannerly.batch.readers import STDIN, format_of, open_table
 from mannerly.batch.table import Row, Table
 from mannerly.batch.writers import Result, write_json_lines, write_table
 from mannerly.errors import FileError, TextTooLongError
-from mannerly.moderator import Moderator, accepted, batches
+from mannerly.moderator import BATCH_TEXTS, Moderator, accepted, batches
+from mannerly.verdict import Verdict
 
 OUTPUT_FORMATS = (".csv", ".tsv", ".jsonl", ".ndjson", ".parquet", ".xlsx")
+_REWRITE_ROWS = 200
+"""Rewriting is slow, so its progress comes in smaller steps."""
 # What bytes that do not decode are read as.
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
@@ -45,6 +48,8 @@ def scan_file(
     column: str | None = None,
     encoding: str = "utf-8-sig",
     sheet: str | None = None,
+    rewrite: bool = False,
+    batch_rows: int = BATCH_TEXTS,
 ) -> Summary:
     """Write one row for each row of `source`; as JSON Lines to standard output if there is no `output`."""
     started = time.monotonic()
@@ -54,14 +59,23 @@ def scan_file(
         summary = Summary(table.text_column)
 
         def judged() -> Iterator[list[Result]]:
-            for results in _judged(moderator, table):
+            for results in _judged(
+                moderator, table, min(batch_rows, _REWRITE_ROWS) if rewrite else batch_rows, rewrite
+            ):
                 summary.add(results)
                 progress(len(results))
                 yield results
 
-        _write(judged(), table, output)
+        _write(judged(), table, output, rewrite)
     summary.seconds = time.monotonic() - started
     return summary
+
+
+def texts_in(source: Path, column: str | None = None) -> Iterator[str]:
+    """The text of each row that has any."""
+    with open_table(source, format_of(source), column, "utf-8-sig", None) as table:
+        read = (_text_of(row, table.text_column) for row in table.rows)
+        yield from (text for text, error in read if not error)
 
 
 def _check_output(source: Path, output: Path) -> None:
@@ -73,23 +87,29 @@ def _check_output(source: Path, output: Path) -> None:
         raise FileError("The output would replace the input. Give it another name.")
 
 
-def _judged(moderator: Moderator, table: Table) -> Iterator[list[Result]]:
+def _judged(moderator: Moderator, table: Table, batch_rows: int, rewrite: bool) -> Iterator[list[Result]]:
+    def result(row: Row, text: str, verdict: Verdict) -> Result:
+        return Result(row.fields, verdict, rewrite=moderator.rewrite(text, verdict) if rewrite else None)
+
     prepared = ((row, *_text_of(row, table.text_column)) for row in table.rows)
-    for batch in batches(prepared, lambda item: len(item[1]) + 20 * len(item[0].fields)):
+    for batch in batches(prepared, lambda item: len(item[1]) + 20 * len(item[0].fields), batch_rows):
         verdicts = iter(moderator.check_many(text for _, text, error in batch if not error))
-        yield [Result(row.fields, None if error else next(verdicts), error) for row, _, error in batch]
+        yield [
+            Result(row.fields, None, error) if error else result(row, text, next(verdicts))
+            for row, text, error in batch
+        ]
 
 
-def _write(results: Iterator[list[Result]], table: Table, output: Path | None) -> None:
+def _write(results: Iterator[list[Result]], table: Table, output: Path | None, rewrite: bool) -> None:
     if output is None:
-        write_json_lines(results, sys.stdout)
+        write_json_lines(results, sys.stdout, rewrite)
         return
     with replacing(output) as partial:
         if (kind := format_of(output)) == "jsonl":
             with partial.open("w", encoding="utf-8") as file:
-                write_json_lines(results, file)
+                write_json_lines(results, file, rewrite)
         else:
-            write_table(results, partial, kind, table.columns, table.schema)
+            write_table(results, partial, kind, table, rewrite)
 
 
 def _text_of(row: Row, column: str) -> tuple[str, str | None]:

@@ -12,6 +12,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
+from mannerly.batch.table import Table
 from mannerly.errors import FileError
 from mannerly.labels import LABELS
 from mannerly.verdict import Verdict
@@ -27,18 +28,22 @@ class Result(NamedTuple):
     fields: dict[str, Any]
     verdict: Verdict | None
     error: str | None = None
+    rewrite: str | None = None
 
 
 Batches = Iterable[list[Result]]
 
 
-def write_json_lines(batches: Batches, file: TextIO) -> None:
+def write_json_lines(batches: Batches, file: TextIO, with_rewrites: bool) -> None:
     for batch in batches:
         lines = []
-        for fields, verdict, error in batch:
+        for fields, verdict, error, rewrite in batch:
             if "verdict" in fields:
                 fields = dict(zip(_kept_names(list(fields), ["verdict"]), fields.values(), strict=True))
-            lines.append(_json({**fields, "verdict": verdict.to_dict() if verdict else {"error": error}}) + "\n")
+            judged = verdict.to_dict() if verdict else {"error": error}
+            if verdict and with_rewrites:
+                judged["rewrite"] = rewrite
+            lines.append(_json({**fields, "verdict": judged}) + "\n")
         file.write(_SURROGATE.sub(lambda match: f"\\u{ord(match[0]):04x}", "".join(lines)))
         file.flush()
 
@@ -50,24 +55,25 @@ def _json(value: Any) -> str:
         return _ENCODER.encode(json.loads(json.dumps(value, default=str), parse_constant=lambda _: None))
 
 
-def write_table(batches: Batches, path: Path, kind: str, columns: list[str], schema: Any) -> None:
+def write_table(batches: Batches, path: Path, kind: str, table: Table, with_rewrites: bool) -> None:
     """A header comes first, but JSON Lines can bring a new field on its last row, so rows wait in a temporary file."""
-    types: dict[str, set[type]] = {name: set() for name in columns}
+    types: dict[str, set[type]] = {name: set() for name in table.columns}
+    added = _VERDICT_COLUMNS + ["verdict_rewrite"] * with_rewrites
     with tempfile.TemporaryFile(dir=path.parent) as spool:
         count = 0
         for count, batch in enumerate(batches, 1):  # noqa: B007
             for result in batch:
                 for name, value in result.fields.items():
                     types.setdefault(name, set()).add(_type_of(value))
-            pickle.dump([(result.fields, _verdict_cells(result)) for result in batch], spool)
+            pickle.dump([(result.fields, _verdict_cells(result)[: len(added)]) for result in batch], spool)
         spool.seek(0)
         rows = ([[*map(fields.get, types), *cells] for fields, cells in pickle.load(spool)] for _ in range(count))
-        header = _kept_names(list(types), _VERDICT_COLUMNS) + _VERDICT_COLUMNS
+        header = _kept_names(list(types), added) + added
         writers: dict[str, Callable[..., None]] = {
             "csv": partial(_write_delimited, separator=","),
             "tsv": partial(_write_delimited, separator="\t"),
             "xlsx": _write_xlsx,
-            "parquet": partial(_write_parquet, types=list(types.values()), known=schema),
+            "parquet": partial(_write_parquet, types=list(types.values()), known=table.schema),
         }
         writers[kind](path, header, rows)
 
@@ -84,9 +90,10 @@ def _kept_names(names: list[str], reserved: list[str]) -> list[str]:
 def _verdict_cells(result: Result) -> list[Any]:
     verdict = result.verdict
     if verdict is None:
-        return [None] * (len(_VERDICT_COLUMNS) - 1) + [result.error]
+        return [None] * (len(_VERDICT_COLUMNS) - 1) + [result.error, None]
     findings = json.dumps(verdict.to_dict()["findings"]) if verdict.findings else "[]"
-    return [verdict.action.value, *verdict.scores.values(), findings, "; ".join(verdict.notes) or None, None]
+    notes = "; ".join(verdict.notes) or None
+    return [verdict.action.value, *verdict.scores.values(), findings, notes, None, result.rewrite]
 
 
 def _type_of(value: Any) -> type:
@@ -148,7 +155,8 @@ def _write_parquet(
     # A column of mixed or nested values is written as text.
     plain: dict[tuple[type, ...], Any] = {(int,): pa.int64(), (float,): pa.float64(), (bool,): pa.bool_()}
     kinds = known.types if known else [plain.get(tuple(seen - {type(None)}), pa.string()) for seen in types]
-    kinds = [*kinds, pa.string(), *[pa.float64()] * len(LABELS), *[pa.string()] * 3]
+    kinds = [*kinds, pa.string(), *[pa.float64()] * len(LABELS)]
+    kinds += [pa.string()] * (len(header) - len(kinds))
     schema = pa.schema(zip(map(_text, header), kinds, strict=True))
     with pq.ParquetWriter(path, schema) as writer:
         for batch in batches:

@@ -8,9 +8,10 @@ from typing import Annotated
 
 import typer
 
-from mannerly.cli.options import ModelFolder, Preset
+from mannerly.attachments import picture_hash
+from mannerly.cli import bot, server, training
+from mannerly.cli.options import ModelFolder, Preset, RewriterFolder
 from mannerly.errors import FileError, MannerlyError, PictureError
-from mannerly.moderator import picture_hash
 from mannerly.settings import load_settings
 from mannerly.verdict import Action
 
@@ -62,17 +63,37 @@ def scan(
     kind: Annotated[str | None, typer.Option("--format", help="The input's format, if not its extension.")] = None,
     encoding: Annotated[str, typer.Option(help="The input's encoding.", show_default="UTF-8")] = "utf-8-sig",
     sheet: Annotated[str | None, typer.Option(help="The sheet of an xlsx file.")] = None,
+    rewrite: Annotated[bool, typer.Option("--rewrite", help="Add each row's polite version.")] = False,
     preset: Preset = None,
     model: ModelFolder = None,
+    rewriter: RewriterFolder = None,
 ) -> None:
     """Judge every row of a file."""
     from mannerly.batch.scan import scan_file  # noqa: PLC0415 - keeps `check` quick to start
     from mannerly.cli.display import scan_progress, show_summary  # noqa: PLC0415
 
-    moderator = load_settings(preset=preset, model=model).moderator()
+    moderator = load_settings(preset=preset, model=model, rewriter=rewriter).moderator()
     with scan_progress(hidden=output is None and sys.stdout.isatty()) as advance:
-        summary = scan_file(moderator, file, output, advance, kind=kind, column=column, encoding=encoding, sheet=sheet)
+        summary = scan_file(
+            moderator, file, output, advance, kind=kind, column=column, encoding=encoding, sheet=sheet, rewrite=rewrite
+        )
     show_summary(summary)
+
+
+@app.command()
+def rewrite(
+    text: Annotated[str, typer.Argument(help="The message.")],
+    model: ModelFolder = None,
+    rewriter: RewriterFolder = None,
+) -> None:
+    """Print the polite version of a message. Exits with 1 if nothing polite is left to say."""
+    from mannerly.cli.display import printable  # noqa: PLC0415
+
+    polite = load_settings(model=model, rewriter=rewriter).moderator().rewrite(text)
+    if polite is None:
+        print("Nothing polite is left to say.", file=sys.stderr)
+        raise typer.Exit(1)
+    print(printable(polite) if sys.stdout.isatty() else polite)
 
 
 @app.command("hash")
@@ -83,6 +104,13 @@ def hash_pictures(pictures: Annotated[list[Path], typer.Argument(exists=True, di
             print(picture_hash(picture))
         except PictureError as error:
             raise FileError(f"{picture} cannot be read: {error}") from error
+
+
+app.command()(bot.discord)
+app.command()(bot.export)
+app.command()(server.serve)
+app.add_typer(server.keys, name="keys")
+app.command()(training.train_rewriter)
 
 
 def main() -> None:

@@ -18,9 +18,13 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud
 _QUOTED = 60
 
 
+def printable(text: str) -> str:
+    return _CONTROL.sub("\ufffd", text)
+
+
 def show_verdict(text: str, verdict: Verdict) -> None:
     console, colour = Console(highlight=False, soft_wrap=True), _COLOURS[verdict.action]
-    text = _CONTROL.sub("\ufffd", text)
+    text = printable(text)
     marked = Text(text)
     for finding in verdict.findings:
         marked.stylize(f"bold underline {colour}", finding.start, finding.end)

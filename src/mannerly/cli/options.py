@@ -7,3 +7,4 @@ import typer
 
 Preset = Annotated[str | None, typer.Option(help="lenient, balanced (the default) or strict.")]
 ModelFolder = Annotated[Path | None, typer.Option(metavar="DIR", help="A model folder to use, not the bundled one.")]
+RewriterFolder = Annotated[Path | None, typer.Option(metavar="DIR", help="A rewriter to use, not the bundled one.")]

@@ -1,6 +1,5 @@
 """How likely a link is to be a scam, judged from its address alone."""
 
-import math
 import re
 from collections.abc import Iterable
 from functools import lru_cache
@@ -11,7 +10,11 @@ from mannerly.links.hosts import split_host
 from mannerly.links.lists import DomainList
 from mannerly.links.lookalikes import forged_site, likeness
 from mannerly.links.parsing import Link
-from mannerly.models.names import NameModel
+from mannerly.models.hashed import HashedModel
+from mannerly.models.names import name_features
+from mannerly.models.network import probability
+from mannerly.text.lexicon import Lexicon
+from mannerly.verdict import Finding
 
 _CERTAIN = 0.98
 _NAME_ALONE = 0.89
@@ -25,9 +28,14 @@ class Risk(NamedTuple):
 
 
 class LinkJudge:
-    def __init__(self, names: NameModel, allow: Iterable[str], block: Iterable[str]) -> None:
-        self._names, self._allow, self._block = names, DomainList(allow), DomainList(block)
+    def __init__(self, names: HashedModel, lexicon: Lexicon, allow: Iterable[str], block: Iterable[str]) -> None:
+        self._names, self._lexicon = names, lexicon
+        self._allow, self._block = DomainList(allow), DomainList(block)
         self._name_risk = lru_cache(maxsize=1 << 14)(self._judge_name)
+
+    def findings(self, links: Iterable[Link]) -> list[Finding]:
+        risks = ((link, self.risk(link)) for link in links)
+        return [Finding("scam", round(risk.score, 6), link.start, link.end, risk.reason) for link, risk in risks]
 
     def risk(self, link: Link) -> Risk:
         allowed = self._allow.match(link)
@@ -62,7 +70,7 @@ class LinkJudge:
         if forged := forged_site(host):
             return Risk(_CERTAIN, f"link imitates {forged}")
         near = likeness(host)
-        score = 1 / (1 + math.exp(-self._names.logit(host, near)))
+        score = probability(self._names.logit(name_features(host, near, self._lexicon)))
         if near.imitates:
             return Risk(score, f"link imitates {near.site}")
         where = f", on the shared host {host.suffix}" if host.shared else ""

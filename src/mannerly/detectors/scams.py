@@ -2,19 +2,22 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from itertools import pairwise
 
-from mannerly.detectors.links import LinkJudge, Risk
-from mannerly.labels import LABELS
+from mannerly.detectors.links import LinkJudge
 from mannerly.links.known import INVITES
 from mannerly.links.parsing import Link
-from mannerly.models.wording import WordingModel
+from mannerly.models.hashed import Features, hashed
+from mannerly.models.model import Model
+from mannerly.models.network import probability
 from mannerly.verdict import Finding
 
 FAINT = 0.02
 """Wording under this score, with no link, is not worth weighing further."""
 
-_BARE_NUMBER = re.compile(r"(?<![$£€])(?<!\d[,.])\b\d{3,}\b(?![$£€%]|[,.]\d)")
+_WORD = re.compile(r"\w+|[$€£%@]")
+_NUMBER = re.compile(r"\d+")
 _PING = re.compile(r"@(?:everyone|here)\b")
 _SCRIPTS = {
     "adult bait": r"nudes?|nsfw|18\+|leaks?|onlyfans|sugar \w+|cams?|porn|e-?girls?",
@@ -30,37 +33,32 @@ _SCRIPTS = {
 _SCRIPT_WORDS = {name: re.compile(rf"\b(?:{words})(?!\w)", re.IGNORECASE) for name, words in _SCRIPTS.items()}
 
 
-def sober_wording(text: str, score: float, model: WordingModel) -> float:
-    """The lower of a text's scores with and without its bare numbers.
-
-    SMS spam is full of numbers to call, so the model suspects any room, order or phone number.
-    """
-    if score < FAINT or not _BARE_NUMBER.search(text):
-        return score
-    return min(score, float(model.score([_BARE_NUMBER.sub("", text)]).scores[0, LABELS.index("scam")]))
-
-
-def scam_features(text: str, wording: float, links: Sequence[Link], worst_link: float) -> dict[str, float]:
-    return {
-        "bias": 1.0,
-        "wording": _logit(wording),
-        "link": float(bool(links)),
-        "link risk": _logit(worst_link) - _logit(0),
-        "invitation": float(any(link.address.startswith(INVITES) for link in links)),
-        "pings everyone": float(bool(_PING.search(text))),
-        "capitals": sum(map(str.isupper, text)) / (len(text) + 20),
-        "punctuation": sum(map(text.count, "!$*|")) / (len(text) + 20),
+def message_features(typed: str, read: str, links: Sequence[Link]) -> Features:
+    """What the word model sees: words, pairs of words, and the message's manner."""
+    words = _WORD.findall(_NUMBER.sub("0", read.lower()))
+    manner = {
+        "link": bool(links),
+        "invitation": any(link.address.startswith(INVITES) for link in links),
+        "pings everyone": bool(_PING.search(typed)),
+        "capitals": sum(map(str.isupper, typed)) / (len(typed) + 20),
+        "punctuation": 3 * sum(map(typed.count, "!$*|")) / (len(typed) + 20),
     }
+    grams = [*dict.fromkeys([*words, *map(" ".join, pairwise(words))])]
+    return hashed([(grams, 1.0), *(([f"<{name}>"], value / 2) for name, value in manner.items())])
+
+
+def evidence(wording: float, words_logit: float, worst_link: float) -> dict[str, float]:
+    return {"bias": 1.0, "wording": _logit(wording), "words": words_logit, "link": _logit(worst_link) - _logit(0)}
 
 
 def judge_scam(
-    text: str, wording: float, links: Sequence[Link], judge: LinkJudge, weights: Mapping[str, float], report_from: float
+    text: str, read: str, wording: float, links: Sequence[Link], judge: LinkJudge, model: Model, report_from: float
 ) -> tuple[float, list[Finding]]:
     """The worst link alone sets a floor, so neither honest wording nor an official link can hide it."""
-    risks = [(link, judge.risk(link)) for link in links]
-    worst = max((risk for _, risk in risks), default=Risk(0.0, "")).score
-    features = scam_features(text, wording, links, worst)
-    together = 1 / (1 + math.exp(-sum(weights[name] * value for name, value in features.items())))
+    risks = judge.findings(links)
+    worst = max((risk.score for risk in risks), default=0.0)
+    clues = evidence(wording, model.scam_words.logit(message_features(text, read, links)), worst)
+    together = probability(sum(model.scam_weights[name] * value for name, value in clues.items()))
     # A message that is only links has no wording to weigh.
     unlinked = len("".join(text.split())) - sum(
         end - start for start, end in {(link.start, link.end) for link in links}
@@ -68,11 +66,7 @@ def judge_scam(
     score = round(max(together if unlinked > 2 else 0, worst), 6)
     if score < report_from:
         return score, []
-    findings = [
-        Finding("scam", round(risk.score, 6), link.start, link.end, risk.reason)
-        for link, risk in risks
-        if risk.score >= 0.1
-    ]
+    findings = [risk for risk in risks if risk.score >= 0.1]
     if worst < report_from or wording >= report_from:
         span = len(text) - len(text.lstrip()), len(text.rstrip())
         findings.append(Finding("scam", score, *span, f"reads like {_script(text)}"))
@@ -85,6 +79,6 @@ def _script(text: str) -> str:
     return max(counts, key=counts.__getitem__) if any(counts.values()) else "a scam"
 
 
-def _logit(probability: float) -> float:
-    probability = min(max(probability, 0.002), 0.998)
-    return math.log(probability / (1 - probability))
+def _logit(score: float) -> float:
+    score = min(max(score, 0.002), 0.998)
+    return math.log(score / (1 - score))

@@ -13,3 +13,4 @@ SHARED = frozenset(_TABLES["shared"].split())
 INVITES = tuple(_TABLES["invites"].split())
 NOT_SITES = frozenset(_TABLES["not_sites"].split())
 TRAPS: dict[str, str] = _TABLES["traps"]
+LURES: dict[str, list[str]] = {theme: words.split() for theme, words in _TABLES["lures"].items()}

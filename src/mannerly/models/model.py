@@ -1,15 +1,13 @@
 """Everything in one model folder, loaded."""
 
-import io
 import json
 from functools import cache
 from pathlib import Path
 from threading import Lock
 
-import numpy as np
-
 from mannerly.models.folder import BUNDLED, ModelFolder
-from mannerly.models.names import NameModel
+from mannerly.models.hashed import HashedModel
+from mannerly.models.paraphrase import Paraphraser
 from mannerly.models.wording import WordingModel
 from mannerly.text.lexicon import Lexicon
 
@@ -21,7 +19,8 @@ class Model:
         folder = ModelFolder(path)
         self.lexicon = Lexicon(**json.loads(folder.read("words.json")))
         self.wording = WordingModel(folder)
-        self.names = NameModel(np.load(io.BytesIO(folder.read("names.npy"))), self.lexicon, **folder["names"])
+        self.names = HashedModel.load(folder, "names")
+        self.scam_words = HashedModel.load(folder, "scam_words")
         self.scam_weights: dict[str, float] = folder["scam"]
 
 
@@ -34,3 +33,18 @@ def bundled_model() -> Model:
 @cache
 def _bundled() -> Model:
     return Model(BUNDLED)
+
+
+class LazyParaphraser:
+    """Loads the rewriter when first called."""
+
+    def __init__(self, path: Path) -> None:
+        self._load = cache(lambda: Paraphraser(ModelFolder(path)))
+        self._lock = Lock()
+
+    def __call__(self) -> Paraphraser:
+        with self._lock:
+            return self._load()
+
+
+bundled_paraphraser = LazyParaphraser(BUNDLED / "rewriter")

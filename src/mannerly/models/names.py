@@ -1,21 +1,18 @@
-"""The name model: how much a host's name looks like a phishing site's."""
+"""What the name model sees of a host."""
 
 import re
-from zlib import crc32
-
-import numpy as np
-from numpy.typing import NDArray
 
 from mannerly.links.hosts import Host
+from mannerly.links.known import LURES
 from mannerly.links.lookalikes import Likeness, skeleton
+from mannerly.models.hashed import Features, hashed
 from mannerly.text.lexicon import Lexicon
 
-BUCKETS = 1 << 20
 _GRAMS = (2, 3, 4, 5)
+_THEMES = {theme: re.compile("|".join(words)) for theme, words in LURES.items()}
 
 
-def name_features(host: Host, near: Likeness, lexicon: Lexicon) -> dict[int, float]:
-    """Hashed features and their values."""
+def name_features(host: Host, near: Likeness, lexicon: Lexicon) -> Features:
     name, suffix = host.name, host.suffix
     words = [word for part in re.findall("[a-z]+", name) for word in lexicon.words_in(part) or [part]]
     shape = re.sub(r"\d+", "0", re.sub("[a-z]+", "a", name))[:6]
@@ -43,19 +40,15 @@ def name_features(host: Host, near: Likeness, lexicon: Lexicon) -> dict[int, flo
         ([f"sub {gram}" for gram in _grams(f"<{subdomain[-40:]}>")] if subdomain else [], 0.6),
         ([f"word {word}" for word in words], 0.6),
     ]
-    return {
-        crc32(feature.encode()) % BUCKETS: weight / len(group) ** 0.5 for group, weight in groups for feature in group
-    }
+    return hashed([*groups, *(([lure], 0.4) for lure in _lures(host, str(kind)))])
+
+
+def _lures(host: Host, kind: str) -> list[str]:
+    found = {theme: len(words.findall(f"{host.subdomain}.{host.name}")) for theme, words in _THEMES.items()}
+    themes, count = [theme for theme in found if found[theme]], min(sum(found.values()), 3)
+    lures = [*themes, *(f"{theme} {kind}" for theme in themes), f"all {themes}"]
+    return [f"lures {lure}" for lure in (*lures, count, f"{count} {kind}", f"{count} dashed {'-' in host.name}")]
 
 
 def _grams(text: str) -> list[str]:
     return [text[start : start + size] for size in _GRAMS for start in range(len(text) - size + 1)]
-
-
-class NameModel:
-    def __init__(self, weights: NDArray[np.int8], lexicon: Lexicon, scale: float, bias: float) -> None:
-        self._weights, self._lexicon, self._scale, self._bias = weights, lexicon, scale, bias
-
-    def logit(self, host: Host, near: Likeness) -> float:
-        features = name_features(host, near, self._lexicon)
-        return float(self._weights[list(features)] @ list(features.values()) * self._scale + self._bias)

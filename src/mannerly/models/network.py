@@ -1,5 +1,6 @@
 """Runs an ONNX network over token sequences."""
 
+import math
 import os
 from collections import defaultdict
 from collections.abc import Sequence
@@ -16,17 +17,22 @@ onnxruntime.disable_telemetry_events()  # In case the program loaded it first.
 
 Floats = NDArray[np.float32]
 
-_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def session(graph: bytes, threads: int) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # Or idle threads burn a busy host's time.
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 
 
 class Network:
     """Only sequences of one length share a batch. With no padding, a result cannot depend on its neighbours."""
 
     def __init__(self, graph: bytes, batch_tokens: int) -> None:
-        options = onnxruntime.SessionOptions()
         # Whole batches on separate threads scale better than one small batch on many.
-        options.intra_op_num_threads = 1
-        self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+        self._session = session(graph, threads=1)
         self._width = self._session.get_outputs()[0].shape[1]
         self._batch_tokens = batch_tokens
 
@@ -43,7 +49,7 @@ class Network:
 
         batches = self._batches(sequences)
         if len(batches) > 1 and sum(map(len, sequences)) * 8 > self._batch_tokens:
-            with ThreadPoolExecutor(_CORES) as pool:
+            with ThreadPoolExecutor(CORES) as pool:
                 list(pool.map(run_batch, batches))
         else:
             for rows in batches:
@@ -59,6 +65,10 @@ class Network:
             size = max(self._batch_tokens // length, 1)
             batches += [rows[start : start + size] for start in range(0, len(rows), size)]
         return batches
+
+
+def probability(logit: float) -> float:
+    return 0.5 + 0.5 * math.tanh(logit / 2)
 
 
 def sigmoid(logits: NDArray[np.floating]) -> NDArray[np.float64]:

@@ -11,9 +11,14 @@ from mannerly.labels import HARMS, LABELS
 from mannerly.models.folder import ModelFolder
 from mannerly.models.network import Floats, Network, sigmoid
 from mannerly.text.reading import Span
-from mannerly.text.windows import WINDOW, window_starts, windows
+from mannerly.text.windows import WINDOW, sentence_parts, window_starts, windows
 
 _WORTH_A_LOOK = [*map(LABELS.index, HARMS), len(LABELS)]
+_TOXICITY = [index for index, label in enumerate(LABELS) if label != "scam"]
+_ABUSE = [LABELS.index(label) for label in HARMS if label != "scam"]
+_SETTLED = 2.5
+_OUT_OF_CONTEXT = 1.0
+"""Taken off the logits of a sentence read alone, since its neighbours may excuse it."""
 
 
 def doubt(screen_logits: Floats) -> Floats:
@@ -53,6 +58,7 @@ class WordingModel:
     def __init__(self, folder: ModelFolder) -> None:
         self._tokenizer = Tokenizer.from_buffer(folder.read("tokenizer.json"))
         self._tokenizer.encode_special_tokens = True  # A typed "[SEP]" stays text.
+        self._stops = frozenset(map(self._tokenizer.token_to_id, ".!?"))
         self._screen = Network(folder.read("screen.onnx"), batch_tokens=8192)
         self._encoder = Network(folder.read("encoder.onnx"), batch_tokens=384)
         self._blend = np.array(folder["blend"], np.float32)
@@ -65,12 +71,35 @@ class WordingModel:
         for encoding in self._tokenizer.encode_batch_fast(texts):
             firsts.append(len(sequences))
             sequences += windows(encoding.ids)
+        gate = self.gate if screen else -np.inf
+        logits, marks = self._two_stages(sequences, gate)
+        self._weigh_sentences(sequences, logits, marks, gate)
+        return Scored(self._tokenizer, texts, firsts, logits, marks)
+
+    def _two_stages(self, sequences: list[list[int]], gate: float) -> tuple[Floats, dict[int, Floats]]:
+        """Logits for every sequence, and token logits for those that the encoder read."""
         quick, _ = self._screen.run(sequences)
         logits = quick[:, :-1]
-        doubtful = np.flatnonzero(doubt(quick) >= (self.gate if screen else -np.inf)).tolist()
-        marks: dict[int, Floats] = {}
-        if doubtful:
-            careful, by_row = self._encoder.run([sequences[row] for row in doubtful])
-            logits[doubtful] = self._blend[0] * careful + self._blend[1] * logits[doubtful] + self._blend[2]
-            marks = {doubtful[row]: token_logits for row, token_logits in by_row.items()}
-        return Scored(self._tokenizer, texts, firsts, logits, marks)
+        doubtful = np.flatnonzero(doubt(quick) >= gate).tolist()
+        if not doubtful:
+            return logits, {}
+        careful, by_row = self._encoder.run([sequences[row] for row in doubtful])
+        logits[doubtful] = self._blend[0] * careful + self._blend[1] * logits[doubtful] + self._blend[2]
+        return logits, {doubtful[row]: token_logits for row, token_logits in by_row.items()}
+
+    def _weigh_sentences(
+        self, sequences: list[list[int]], logits: Floats, marks: dict[int, Floats], gate: float
+    ) -> None:
+        """Calm sentences around an abusive one dilute it, so each sentence of a doubtful window is also read alone."""
+        unsettled = (row for row in marks if logits[row, _ABUSE].max() < _SETTLED)
+        parts = [(row, part) for row in unsettled for part in sentence_parts(sequences[row], self._stops)]
+        if not parts:
+            return
+        alone = [[sequences[row][0], *sequences[row][part], sequences[row][-1]] for row, part in parts]
+        own_logits, own_marks = self._two_stages(alone, gate)
+        for index, token_logits in sorted(own_marks.items()):
+            row, part = parts[index]
+            own = own_logits[index] - _OUT_OF_CONTEXT
+            if own[_ABUSE].max() > max(logits[row, _ABUSE].max(), 0):
+                logits[row, _TOXICITY] = np.maximum(logits[row], own)[_TOXICITY]
+                marks[row][part] = np.maximum(marks[row][part], token_logits[1:-1])

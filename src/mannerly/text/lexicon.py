@@ -29,6 +29,7 @@ class Lexicon:
         self._lists = ordinary, sensitive
         self.sensitive = frozenset(sensitive)
         self._rank = {word: rank for words in (ordinary, sensitive) for rank, word in enumerate(words)}
+        self.words = self._rank.keys()
         self._typos = {typo: word for word in reversed(sensitive) for typo in _typos(word)}
         self._by_shape: dict[tuple[str, int], list[str]] = defaultdict(list)
         for word in sensitive:

@@ -17,7 +17,7 @@ _HANDLE = re.compile(r"@(?!(?:everyone|here|user)$)\w[\w.-]*")
 
 class Reader:
     def __init__(self, lexicon: Lexicon) -> None:
-        self._lexicon = lexicon
+        self.lexicon = lexicon
         # Chat repeats its words, so most messages are read with a few look-ups.
         self._repairs = lru_cache(maxsize=1 << 16)(self._find_repairs)
 
@@ -41,7 +41,7 @@ class Reader:
             letters = "".join(text[place] for place in places).lower()
             if sum(map(str.isalpha, letters)) * 2 > len(letters):
                 first = 0
-                for word in self._lexicon.words_in(letters):
+                for word in self.lexicon.words_in(letters):
                     yield places[first], places[first + len(word) - 1] + 1, word
                     first += len(word)
 
@@ -60,11 +60,11 @@ class Reader:
         )
 
     def _repair(self, word: str) -> str | None:
-        unmasked = self._lexicon.unmask(word)
+        unmasked = self.lexicon.unmask(word)
         if (
-            unmasked not in self._lexicon.sensitive
+            unmasked not in self.lexicon.sensitive
             and _HANDLE.fullmatch(word)
-            and word[1:] not in self._lexicon.sensitive
+            and word[1:] not in self.lexicon.sensitive
         ):
             return "@user"  # Nobody is to blame for what another member is called.
         return unmasked

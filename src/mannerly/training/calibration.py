@@ -1,6 +1,5 @@
-"""Fits what joins the networks, on dev rows only: the blend, the gate, the mark threshold and the scam weights."""
+"""Fits what joins the networks, on dev rows only: the blend and the gate."""
 
-import random
 from pathlib import Path
 
 import numpy as np
@@ -8,10 +7,7 @@ import polars as pl
 from polars import col, lit
 from sklearn.linear_model import LogisticRegression
 
-from mannerly.detectors.links import LinkJudge
-from mannerly.detectors.scams import scam_features
 from mannerly.labels import JIGSAW, LABELS
-from mannerly.links.parsing import find_links
 from mannerly.models.network import Floats, Network, sigmoid
 from mannerly.models.wording import doubt
 from mannerly.policy.policy import Policy
@@ -68,27 +64,3 @@ def fit_gate(logits: Floats, quick: Floats, loss: float) -> float:
     policy = Policy()
     flagged = [policy.action(dict(zip(LABELS, scores, strict=True))) != Action.ALLOW for scores in sigmoid(logits)]
     return float(np.quantile(doubt(quick)[flagged], loss))
-
-
-def fit_scam_weights(data: Path, rows: pl.DataFrame, wording: Floats, judge: LinkJudge) -> dict[str, float]:
-    rng = random.Random(0)
-    hosts = load(data, "scam/domains", "dev")
-    honest, phishing = (hosts.filter(malicious=side)["domain"].to_list() for side in (0, 1))
-    honest += ["youtube.com", "github.com", "store.steampowered.com", "bit.ly"] * (len(honest) // 12)
-    # Scammers hide behind shorteners and harmless-looking names as often as not.
-    phishing += rng.choices([*honest, *["bit.ly"] * 2000], k=len(phishing))
-    chat = rows["corpus"].str.starts_with("chat/")
-    features, targets = [], []
-    for text, scam, is_chat, score in zip(rows["text"], rows["scam"], chat, sigmoid(wording), strict=True):
-        if scam is None and not is_chat:
-            continue
-        text = text.replace("example.com/invite", "discord.gg/abc")
-        links = [
-            link
-            for link in find_links(text.replace("example.com", rng.choice(phishing if scam else honest)))
-            if link.host
-        ]
-        features.append(scam_features(text, score, links, max((judge.risk(link).score for link in links), default=0)))
-        targets.append(bool(scam))
-    model = LogisticRegression(C=0.3, max_iter=1000).fit([list(row.values())[1:] for row in features], targets)
-    return dict(zip(features[0], [float(model.intercept_[0]), *model.coef_[0].tolist()], strict=True))

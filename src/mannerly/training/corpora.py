@@ -32,6 +32,12 @@ def load(data: Path, name: str, split: str) -> pl.DataFrame:
     return frame.filter(split=split)
 
 
+def scam_messages(data: Path, split: str) -> pl.DataFrame:
+    # YouTube's positives are self-promotion, and those that address a bot on X are no bait.
+    doubtful = (col("scam") == 1) & ((col("source") == "youtube") | col("text").str.contains("@bankrbot"))
+    return load(data, "scam/messages", split).with_columns(copies=pl.len().over("group")).filter(~doubtful)
+
+
 def shaped(frame: pl.DataFrame, corpus: str, **values: Value) -> pl.DataFrame:
     """The common shape. Jigsaw labels that are not given come from the frame's own columns."""
     defaults: dict[str, Value] = {label: col(label) if label in frame.columns else None for label in LABELS}
@@ -239,10 +245,8 @@ class Corpora:
         yield shaped(self._train("languages/pt_toldbr").filter(toxic_any_vote=0), "foreign", **harmless, repeats=0.15)
 
     def _scams(self) -> Iterator[pl.DataFrame]:
-        messages = self._estimated(self._train("scam/messages")).with_columns(copies=pl.len().over("group"))
+        messages = self._estimated(scam_messages(self._data, "train"))
         scam, source = col("scam") == 1, col("source")
-        # YouTube's positives are self-promotion, and those that address a bot on X are no bait.
-        messages = messages.filter(~(scam & ((source == "youtube") | col("text").str.contains("@bankrbot"))))
         repeats = (
             when(source.is_in(["sms", "youtube", "x_model_labelled", "discord_disco"]))
             .then(when(scam).then(0.4).otherwise(0.2))

@@ -1,0 +1,30 @@
+"""A linear model over hashed features."""
+
+import io
+from collections.abc import Iterable, Sequence
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mannerly.models.folder import ModelFolder
+
+Features = dict[int, float]
+
+
+def hashed(groups: Iterable[tuple[Sequence[str], float]]) -> Features:
+    """Each group of features, scaled to the length given with it."""
+    return {crc32(feature.encode()): length / len(group) ** 0.5 for group, length in groups for feature in group}
+
+
+class HashedModel:
+    def __init__(self, weights: NDArray[np.int8], scale: float, bias: float) -> None:
+        self.weights, self.scale, self.bias = weights, scale, bias
+
+    @classmethod
+    def load(cls, folder: ModelFolder, name: str) -> "HashedModel":
+        return cls(np.load(io.BytesIO(folder.read(f"{name}.npy"))), **folder[name])
+
+    def logit(self, features: Features) -> float:
+        weights = self.weights[np.fromiter(features, np.int64) % len(self.weights)]
+        return float(weights @ list(features.values()) * self.scale + self.bias)

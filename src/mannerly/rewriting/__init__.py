@@ -1,0 +1,1 @@
+"""Polite versions of a message, warnings, and the optional LLM."""
