@@ -158,7 +158,7 @@ def test_a_dropped_file_is_scanned_and_downloaded(server, visit):
     rows = "id,said\n" + "".join(f"{n},{INSULT if n % 100 == 0 else 'hello'}\n" for n in range(3_000))
     carry = "rows => { const data = new DataTransfer(); data.items.add(new File([rows], 'chat.csv')); return data }"
     page.locator(".drop").dispatch_event("drop", {"dataTransfer": page.evaluate_handle(carry, rows)})
-    expect(page.get_by_text("Pick column with one of: 'id', 'said'")).to_be_visible()
+    expect(page.get_by_text("Pick a column from: 'id', 'said'")).to_be_visible()
     page.get_by_label("Column").fill("said")
     page.get_by_role("button", name="Try again").click()
     with page.expect_download() as download:

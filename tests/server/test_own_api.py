@@ -127,14 +127,14 @@ def test_a_scan_reports_progress_and_returns_the_file(server):
 
 
 @pytest.mark.parametrize(
-    ("kind", "advice"), [("csv", "Pick column with one of: 'a', 'b'"), ("xlsx", "The file is not a readable xlsx")]
+    ("kind", "advice"), [("csv", "Pick a column from: 'a', 'b'"), ("xlsx", "The file is not a readable xlsx")]
 )
 def test_a_bad_file_is_explained(server, kind, advice):
     refused = server.operator.post("/v1/scan", content="a,b\n1,2\n", params={"format": kind})
     assert (refused.status_code, advice in refused.json()["error"]["message"]) == (400, True)
 
 
-def test_one_scan_runs_at_a_time_and_a_broken_upload_frees_its_place(server):
+def test_one_scan_runs_at_a_time_and_a_broken_one_frees_its_place(server):
     def status():
         return server.operator.post("/v1/scan?format=txt", content="hello").status_code
 
@@ -143,6 +143,12 @@ def test_one_scan_runs_at_a_time_and_a_broken_upload_frees_its_place(server):
         upload.sendall(f"{head}Content-Length: 1000\r\nExpect: 100-continue\r\n\r\n".encode())
         assert b"100 Continue" in upload.recv(100)
         assert status() == 429
+    until(lambda: status() == 200)
+
+    endless = "".join(f"{INSULT} {number}\n" for number in range(500_000))
+    with server.operator.stream("POST", "/v1/scan?format=txt", content=endless) as answer:
+        progress = next(line for line in map(json.loads, answer.iter_lines()) if line["rows"])
+    assert progress["rows"] < progress["total"] == 500_000
     until(lambda: status() == 200)
 
 

@@ -1,5 +1,3 @@
-import re
-
 import pytest
 from server_samples import INSULT, KIND
 from serving import until
@@ -27,7 +25,7 @@ def test_workers_and_replicas_share_one_postgresql(postgres, start_server):
     assert actions(INSULT) == {"allow"}
     second.operator.put("/v1/policy", json={"deny_words": ["lovely"]})
     assert actions(KIND) == {"remove"}
-    assert re.search(r'requests_total{route="/v1/check",status="200"} 30\b', client.get("/metrics").text)
+    until(lambda: 'requests_total{route="/v1/check",status="200"} 30.0' in client.get("/metrics").text)
 
     for server in (first, first, second):
         server.with_key(key).post("/v1alpha1/comments:analyze", json=FRENCH)

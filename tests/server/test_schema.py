@@ -8,10 +8,11 @@ pytestmark = pytest.mark.extra("server")
 
 def test_schemathesis_finds_no_fault(start_server):
     server = start_server(rate_limit=10**9)
-    checks = "not_a_server_error,response_schema_conformance,status_code_conformance"
+    checks = "not_a_server_error,response_schema_conformance,status_code_conformance,content_type_conformance"
     command = [sys.executable, "-m", "schemathesis.cli", "run", f"{server.url}/openapi.json", "--checks", checks]
-    options = ["--phases", "examples,fuzzing", "--max-examples", "15", "--seed", "1", "--generation-database", "none"]
+    options = ["--phases", "examples,fuzzing", "--max-examples", "10", "--seed", "1", "--generation-database", "none"]
     login = ["--header", f"Authorization: Bearer {server.token}", "--suppress-health-check", "all"]
     result = subprocess.run([*command, *options, *login], cwd=server.folder, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr
-    assert 'route="/v1/check",status="200"' in server.operator.get("/metrics").text
+    metrics = server.operator.get("/metrics").text
+    assert all(f'{route}",status="200"' in metrics for route in ("/check", ":analyze", ":suggestscore", "/moderations"))

@@ -28,7 +28,7 @@ def serve(
     model: ModelFolder = None,
 ) -> None:
     """Run the APIs and the console."""
-    from mannerly.server.running import run
+    from mannerly.server import run
 
     run(load_settings(preset=preset, model=model), host, port, workers)
 

@@ -14,7 +14,7 @@ from pydantic import BaseModel, Field
 
 from mannerly.batch.readers import format_of, open_table
 from mannerly.batch.scan import Summary, scan_file
-from mannerly.errors import FileError, OverloadedError
+from mannerly.errors import FileError, MannerlyError, OverloadedError
 from mannerly.moderator import Moderator
 from mannerly.server.guards import UploadRoute, guarded_router
 from mannerly.server.replies import Reply
@@ -61,7 +61,8 @@ class _Scan:
 
     def reworded(self, message: object) -> str:
         """The batch code speaks of paths and flags."""
-        return re.sub(r"\b([Pp])ass (another )?--", r"\1ick \2", str(message).replace(str(self._source), "The file"))
+        text = re.sub(r"--(\w+) with one of", r"--a \1 from", str(message).replace(str(self._source), "The file"))
+        return re.sub(r"\b([Pp])ass (another )?--", r"\1ick \2", text)
 
 
 async def _uploaded(request: Request) -> AsyncIterator[Path]:
@@ -113,7 +114,7 @@ async def _report(scan: _Scan, total: int, work: asyncio.Task[Summary]) -> Async
         await asyncio.wait([work], timeout=0.2)
     try:
         done = work.result()
-    except FileError as error:
+    except (MannerlyError, OSError) as error:
         yield _line(error={"message": scan.reworded(error)})
         return
     summary = {**vars(done), "first_error": done.first_error and scan.reworded(done.first_error)}

@@ -58,6 +58,10 @@ class Context(Message):
     article_and_parent_comment: dict[str, Any] = Field(default_factory=dict)
 
 
+def _example(**fields: Any) -> ConfigDict:
+    return ConfigDict(json_schema_extra={"examples": [{"comment": {"text": "Nobody asked. You moron."}, **fields}]})
+
+
 class CommentRequest(Message):
     comment: TextEntry = Field(default_factory=TextEntry)
     context: Context | None = None
@@ -68,6 +72,8 @@ class CommentRequest(Message):
 
 
 class AnalyzeCommentRequest(CommentRequest):
+    model_config = _example(requestedAttributes={"TOXICITY": {}}, spanAnnotations=True)
+
     requested_attributes: dict[str, AttributeParameters] = Field(default_factory=dict)
     span_annotations: bool = False
     drop_unsupported_attributes: bool = False
@@ -82,6 +88,8 @@ class AnalyzeCommentResponse(Message):
 
 
 class SuggestCommentScoreRequest(CommentRequest):
+    model_config = _example(attributeScores={"TOXICITY": {"summaryScore": {"value": 1}}})
+
     attribute_scores: dict[str, AttributeScores] = Field(default_factory=dict)
 
 
