@@ -1,7 +1,7 @@
 import { api } from "./api.js";
 import { button, capitalised, card, field, fill, h, icon, latest, percent, select } from "./dom.js";
 import { loginCard } from "./login.js";
-import { PRESETS, excerpt, marked, reasons, scoreBars } from "./verdicts.js";
+import { PRESETS, actionBadge, excerpt, marked, reasons, scoreBars } from "./verdicts.js";
 
 const EXAMPLES = {
   "An insult": "Nobody asked for your opinion, you w0rthless m0ron.",
@@ -29,12 +29,15 @@ function render(view, pageSignal) {
   ];
   const rewriting = button("Make it polite", rewrite, "primary");
   const bars = scoreBars();
+  // On a phone, the verdict's card is out of sight while one types.
+  const glance = h("span.glance", { ariaHidden: true });
   const ask = (path, signal) => api(path, { body: { text: input.value, preset: preset.value || null }, signal });
 
   function show(verdict, problem) {
     const [title, about, outline] = OUTCOMES[verdict?.action ?? "none"];
     const words = h("div", h("strong", problem ? "Not checked" : title), h("p", problem ?? about));
     fill(outcome, icon(outline), words).dataset.action = verdict?.action ?? "none";
+    fill(glance, verdict && actionBadge(verdict.action));
     fill(underlay, marked(`${input.value}\n`, verdict?.findings ?? []));
     fill(details, verdict && explanation(input.value, verdict));
     bars.show(verdict?.scores, verdict?.flag_from);
@@ -75,7 +78,7 @@ function render(view, pageSignal) {
   input.oninput = preset.onchange = changed;
   const examples = Object.entries(EXAMPLES).map(([name, text]) => button(name, () => type(text), "chip"));
   const composer = card(
-    h("label", { htmlFor: input.id }, "Message"),
+    [h("label", { htmlFor: input.id }, "Message"), glance],
     h("div.editor", underlay, input),
     h("div.row", h("span.quiet", "Try"), examples),
     h("div.row.apart.ruled", h("div.inline", field("Judge by", preset)), rewriting),
