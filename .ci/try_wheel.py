@@ -26,6 +26,9 @@ Path("chat.txt").write_text("good morning\nyou are an idiot\nfree nitro at https
 mannerly("scan", "chat.txt", "-o", "chat.xlsx")
 mannerly("scan", "chat.xlsx", "-o", "chat.parquet")
 mannerly("scan", "chat.parquet", "-o", "chat.jsonl")
+Path("rude.txt").write_text("The fucking printer is broken.")
+mannerly("scan", "rude.txt", "--rewrite", "-o", "polite.jsonl")
+assert json.loads(Path("polite.jsonl").read_text())["verdict"]["rewrite"] == "The printer is broken."
 rows = map(json.loads, Path("chat.jsonl").read_text().splitlines())
 assert [row["verdict"]["action"] != "allow" for row in rows] == [False, True, True]
 print("The wheel works offline.")

@@ -7,7 +7,9 @@ import polars as pl
 import typer
 
 from mannerly.training.corpora import load
-from mannerly.training.posts import SAMPLES, sorted_sentences, train_unpaired
+from mannerly.training.posts import sorted_sentences, train_unpaired
+
+SAMPLES = 16_000
 
 
 def posts(data: Path) -> pl.Series:

@@ -78,3 +78,43 @@ def test_axobots_method():
     assert clean(text) == "lf earli support dm asap got crazi offer discordemoji everyon"
     forest = BayesForest(lambda _: 0.0).fit(["FREE nitro gift!", "see you at lunch"] * 10, [1, 0] * 10)
     assert forest.certainty(["free gifts!", "lunch today"]).tolist() == [1, 0]
+
+
+def test_a_rewriter_trains_from_a_plain_file_of_posts(cli, tmp_path):
+    things, states = ["printer", "train", "server", "film", "game", "phone"], ["slow", "late", "loud", "old", "new"]
+    posts = [
+        f"{owner} {thing} is {how} {state}"
+        for owner in ("my", "the", "our", "that")
+        for thing in things
+        for state in states
+        for how in ("fucking", "very")
+    ]
+    (tmp_path / "few.txt").write_text("\n".join(posts[:20]))
+    assert "needs 100 of each" in cli("train-rewriter", "few.txt", "-o", "own")[2]
+    (tmp_path / "posts.txt").write_text("\n".join(posts))
+    assert cli("train-rewriter", "posts.txt", "-o", "own", "--samples", 4000)[0] == 0
+    assert cli("rewrite", "--rewriter", "own", "My train is fucking late")[1] == "My train is very late\n"
+    assert "not empty" in cli("train-rewriter", "posts.txt", "-o", "own")[2]
+
+
+def test_an_exported_t5_rewords_as_it_was_taught(tmp_path):
+    import torch
+    from transformers import T5Config, T5ForConditionalGeneration
+
+    from mannerly.models.folder import ModelFolder
+    from mannerly.models.paraphrase import END, Paraphraser
+    from mannerly.training.paired import Pair, PairedModel, paired_loss
+    from mannerly.training.posts import word_tokenizer
+    from mannerly.training.rewriter_export import export_rewriter
+    from mannerly.training.trainer import train
+
+    torch.manual_seed(0)
+    pairs = {"this is shit": "this is bad", "go away , you idiot": "go away"}
+    tokenizer = word_tokenizer({0: [text.split() for pair in pairs.items() for text in pair]})
+    sizes = {"d_model": 32, "d_kv": 16, "d_ff": 32, "num_layers": 1, "num_heads": 2, "dropout_rate": 0}
+    model = PairedModel(T5ForConditionalGeneration(T5Config(vocab_size=tokenizer.get_vocab_size(), **sizes)))
+    samples = [Pair(*([*tokenizer.encode(text).ids, END] for text in pair)) for pair in pairs.items()] * 200
+    train(model, samples, paired_loss, tmp_path / "checkpoint", rate=1e-2, batch_tokens=12, batches_per_step=2)
+    export_rewriter(model, tokenizer, tmp_path / "rewriter")
+    exported = Paraphraser(ModelFolder(tmp_path / "rewriter"))
+    assert {rude: next(exported.rewordings(rude)) for rude in pairs} == pairs

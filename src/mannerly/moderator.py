@@ -51,17 +51,18 @@ class Moderator:
         self._model = bundled_model() if model is None else Model(Path(model))
         self._paraphraser = bundled_paraphraser if rewriter is None else LazyParaphraser(Path(rewriter))
         self._llm, self._screen = llm, screen
-        self._adopt(policy or Policy())
+        self._adopt(policy or Policy(), reader=None)
 
     def with_policy(self, policy: Policy) -> "Moderator":
         """A moderator with another policy, on the same copy of the models."""
         other = copy(self)
-        other._adopt(policy)
+        # A reader's cache is large, and depends only on the deny words.
+        other._adopt(policy, self._reader if list(policy.deny_words) == list(self.policy.deny_words) else None)
         return other
 
-    def _adopt(self, policy: Policy) -> None:
+    def _adopt(self, policy: Policy, reader: Reader | None) -> None:
         self.policy = policy
-        self._reader = Reader(self._model.lexicon.also_hiding(policy.deny_words))
+        self._reader = reader or Reader(self._model.lexicon.also_hiding(policy.deny_words))
         self._allowed = WordList(policy.allow_words, self._reader)
         self._denied = WordList(policy.deny_words, self._reader)
         self._links = LinkJudge(self._model.names, self._model.lexicon, policy.allow_domains, policy.block_domains)

@@ -14,7 +14,7 @@ def train_rewriter(
     file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="A post on each line, or a table.")],
     output: Annotated[Path, typer.Option("--output", "-o", file_okay=False, help="A new folder for the rewriter.")],
     column: Annotated[str | None, typer.Option(help="The column that holds the text.")] = None,
-    samples: Annotated[int, typer.Option(min=200, help="Sentences drawn for each of the two stages.")] = 40_000,
+    samples: Annotated[int, typer.Option(min=200, help="Sentences drawn for each of the two stages.")] = 16_000,
     back_transfer: Annotated[bool, typer.Option(help="Also learn the way back, which keeps more meaning.")] = True,
 ) -> None:
     """Train a rewriter on a community's own posts, with no paired examples."""
@@ -27,7 +27,8 @@ def train_rewriter(
 
     if output.exists() and any(output.iterdir()):
         raise FileError(f"The folder {output} is not empty. Name a new one.")
-    logging.basicConfig(level=logging.INFO, format="%(message)s")
+    logging.basicConfig(level=logging.ERROR, format="%(message)s")
+    logging.getLogger("mannerly").setLevel(logging.INFO)
     piles = sorted_sentences(texts_in(file, column))
     output.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as work:

@@ -71,6 +71,6 @@ def paired_loss(model: PairedModel, batch: list[Pair]) -> Tensor:
     states = model.states(memory, nn.functional.pad(target[:, :-1], (1, 0)), source != 0)[target != 0]
     # Rivals are the commonest pieces, which come first, those of this batch, and a few at random.
     table = model.t5.shared.weight
-    others = torch.arange(_ALWAYS_SCORED), source.flatten(), torch.randint(len(table), (1500,))
+    others = torch.arange(len(table))[:_ALWAYS_SCORED], source.flatten(), torch.randint(len(table), (1500,))
     rivals, places = torch.cat([target[target != 0], *others]).unique(return_inverse=True)
     return cross_entropy(states @ table[rivals].T, places[: len(states)], reduction="sum")

@@ -20,7 +20,6 @@ from mannerly.training.trainer import train
 from mannerly.training.unpaired import OFFENSIVE, POLITE, Styled, StyleTransfer, transfer_loss, warm_up_loss
 
 FEWEST = 100
-SAMPLES = 40_000
 _LONGEST = 20
 _VOCABULARY = 2500
 _PLAINLY_POLITE = 0.15

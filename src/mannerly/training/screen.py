@@ -9,7 +9,8 @@ from torch import Tensor, nn
 
 from mannerly.labels import LABELS
 from mannerly.models.network import Network, sigmoid
-from mannerly.training.samples import Sample
+from mannerly.text.windows import WINDOW
+from mannerly.training.samples import UNKNOWN, Sample
 from mannerly.training.workspace import Workspace
 
 WIDTH, FILTERS, REACH = 48, 96, 3
@@ -19,6 +20,7 @@ NOTABLE = {"toxic": 0.8, "threat": 0.5, "identity_hate": 0.5, "abuse": 0.5, "sca
 _HATE = ("dynahate", "hatemoji_build", "measuring_hate_speech", "hatexplain", "edos_sexism")
 _SHARE_DISTILLED = {"irc": 0.4, "gitter": 0.12, "davidson": 0.3, "nonparallel": 0.5, "toxic_spans": 0.4, "foreign": 0.3}
 _PASSES = 3
+_SHORT = 24
 
 
 class Screen(nn.Module):
@@ -56,6 +58,7 @@ def screen_samples(space: Workspace, rows: pl.DataFrame) -> list[Sample]:
     samples += [_gated(sample, least=0.2) for sample in hate]
     samples += _distilled(space, space.sampler(rows, 3).samples(chat))
     rng = np.random.default_rng(0)
+    samples += _diluted(samples, [sample.tokens for sample in jigsaw if max(sample.targets) <= 0], rng)
     return [samples[index] for _ in range(_PASSES) for index in rng.permutation(len(samples))]
 
 
@@ -65,6 +68,19 @@ def _distilled(space: Workspace, samples: Sequence[Sample]) -> list[Sample]:
         np.save(space.distilled, encoder.run([sample.sequence for sample in samples])[0])
     scores = sigmoid(np.load(space.distilled)).tolist()
     return [_gated(sample._replace(targets=row)) for sample, row in zip(samples, scores, strict=True)]
+
+
+def _diluted(samples: Sequence[Sample], calm: Sequence[list[int]], rng: np.random.Generator) -> list[Sample]:
+    """Short texts amid calm words. Only the gate is taught: it must open as it does for the text alone."""
+    diluted = []
+    for sample in samples:
+        gate = sample.targets[-1]
+        if len(sample.tokens) < _SHORT and rng.random() < (0.5 if gate == 1 else 0.03):
+            around = calm[rng.integers(len(calm))][: WINDOW - _SHORT]
+            place = rng.choice([0, len(around), rng.integers(len(around) + 1)])
+            tokens = around[:place] + sample.tokens + around[place:]
+            diluted.append(Sample(tokens, [*[UNKNOWN] * len(LABELS), gate], None, 1.0))
+    return diluted
 
 
 def _gated(sample: Sample, least: float = 0.0) -> Sample:

@@ -16,7 +16,8 @@ from mannerly.models.paraphrase import END, START
 
 POLITE, OFFENSIVE = 0, 1
 WIDTH, HIDDEN, FILTERS = 100, 200, 64
-_WORD_DROP = 0.08
+_SWAPPED = 0.08
+_STYLE_WEIGHT = 2.0
 
 
 class Styled(NamedTuple):
@@ -102,7 +103,7 @@ def _rebuilding_loss(model: StyleTransfer, memory: Tensor, tokens: Tensor, style
 def warm_up_loss(model: StyleTransfer, batch: list[Styled]) -> Tensor:
     """Reconstruction, and the classifier's own loss. A few words are swapped for others, so it does not only copy."""
     tokens, style = _tensors(batch)
-    noisy = tokens.where(torch.rand(tokens.shape) > _WORD_DROP, tokens.roll(1, dims=0))
+    noisy = tokens.where(torch.rand(tokens.shape) > _SWAPPED, tokens.roll(1, dims=0))
     classified = cross_entropy(model.classifier(tokens), style, reduction="sum")
     return _rebuilding_loss(model, model.read(noisy, style), tokens, style) + classified
 
@@ -117,12 +118,9 @@ def transfer_loss(model: StyleTransfer, batch: list[Styled]) -> Tensor:
         return cross_entropy(functional_call(model.classifier, fixed, words), wanted, reduction="none")
 
     moved = model.generated(model.read(tokens, style), 1 - style)
-    loss = warm_up_loss(model, batch) + STYLE_WEIGHT * style_loss(moved, 1 - style).sum()
+    loss = warm_up_loss(model, batch) + _STYLE_WEIGHT * style_loss(moved, 1 - style).sum()
     if model.back_transfer:
         memory = model.read(moved, 1 - style)
         loss = loss + _rebuilding_loss(model, memory, tokens, style)
         loss = loss + style_loss(model.generated(memory, style), style).sum()
     return loss
-
-
-STYLE_WEIGHT = 2.0
