@@ -138,3 +138,12 @@ def test_the_runtimes_telemetry_is_off(tmp_path):
     program = "import mannerly; mannerly.Moderator().check('you idiot')"
     subprocess.run([sys.executable, "-c", program], env=environment, check=True)
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("calm", ["The committee met on Tuesday to discuss the library. ", "see you at the library\n"])
+@pytest.mark.parametrize("abuse", ["I will find you and kill you", "all muslims are vermin", "you worthless idiot"])
+@pytest.mark.parametrize("copies", [2, 6])
+def test_calm_sentences_do_not_hide_an_abusive_one(moderator, calm, abuse, copies):
+    verdict = moderator.check(calm * copies + abuse)
+    assert verdict.flagged
+    assert any(finding.start >= len(calm) * copies for finding in verdict.findings)

@@ -16,7 +16,7 @@ from mannerly.errors import TextTooLongError
 from mannerly.labels import LABELS
 from mannerly.links.parsing import find_links
 from mannerly.models.model import LazyParaphraser, Model, bundled_model, bundled_paraphraser
-from mannerly.models.wording import Scored
+from mannerly.models.scored import Scored
 from mannerly.policy.policy import Policy
 from mannerly.rewriting.llm import LLM
 from mannerly.rewriting.rewriter import Rewriter

@@ -7,8 +7,9 @@ from dataclasses import replace
 import numpy as np
 
 from mannerly.labels import LABELS
-from mannerly.models.wording import Window
+from mannerly.models.scored import Window
 from mannerly.text.reading import Reading, Span
+from mannerly.text.windows import SENTENCE
 from mannerly.verdict import Finding
 
 # The most telling label comes first.
@@ -26,7 +27,6 @@ MILD = 0.2
 _FAINT_MARK = 0.15
 _NEAR_PEAK = 0.6
 _WORD_OR_SIGN = re.compile(r"\w+|\S")
-_SENTENCE = re.compile(r"\S[^.!?\n]*[.!?]*")
 
 
 def toxicity_findings(
@@ -48,7 +48,7 @@ def _marked(text: str, window: Window, mark_from: float) -> Iterator[Span]:
     """Runs of marked words; or the sentence, where no word stands out and it is the meaning that offends."""
     peak = window.marks.max()
     marked = np.flatnonzero(window.marks >= min(max(mark_from, _NEAR_PEAK * peak), peak))
-    unit = _WORD_OR_SIGN if peak >= _FAINT_MARK else _SENTENCE
+    unit = _WORD_OR_SIGN if peak >= _FAINT_MARK else SENTENCE
     starts = [window.tokens[token][0] for token in marked]
     run = None
     for match in unit.finditer(text, window.tokens[0][0], window.tokens[-1][1]):

@@ -1,11 +1,11 @@
-"""Long text is judged whole, in overlapping windows of tokens."""
+"""Long text is judged whole, in overlapping windows of tokens, and sentence by sentence."""
 
-from collections.abc import Container
-from itertools import pairwise
+import re
 
 WINDOW = 126
 OVERLAP = 18
-_SHORTEST_SENTENCE, _DILUTING = 3, 8
+SENTENCE = re.compile(r"\S[^.!?\n]*[.!?]*")
+_SHORTEST, _DILUTING = 8, 30
 
 
 def window_starts(tokens: int) -> range:
@@ -20,9 +20,6 @@ def windows(tokens: list[int]) -> list[list[int]]:
     return [[opening, *inner[start : start + WINDOW], closing] for start in window_starts(len(inner))]
 
 
-def sentence_parts(window: list[int], stops: Container[int]) -> list[slice]:
-    """The sentences of a window that have enough other tokens around them to be diluted."""
-    last = len(window) - 1
-    ends = [at + 1 for at in range(1, last - 1) if window[at] in stops and window[at + 1] not in stops]
-    spans = pairwise([1, *ends, last])
-    return [slice(start, end) for start, end in spans if _SHORTEST_SENTENCE <= end - start <= last - 1 - _DILUTING]
+def surrounded_sentences(text: str) -> list[re.Match[str]]:
+    """Those with enough other characters around them to dilute them."""
+    return [match for match in SENTENCE.finditer(text) if _SHORTEST <= len(match[0]) <= len(text) - _DILUTING]
