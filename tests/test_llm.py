@@ -6,6 +6,7 @@ import subprocess
 import threading
 from contextlib import closing
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from subprocess import DEVNULL
 
 import httpx
 import pytest
@@ -97,6 +98,7 @@ def test_a_good_answer_is_used_and_the_member_stays_data(service):
         None,
         "That was an insult.",
         "Sam, have a nice day.",
+        "Sam, that was an insult. Stop talking about me like that.",
         "Sam, that was an insult, you stupid moron.",
         "Sam, that was an insult. See example.com/rules",
         "Sam, that was an insult. @everyone look",
@@ -163,7 +165,7 @@ def ollama(tmp_path):
         host = f"127.0.0.1:{free.getsockname()[1]}"
     environment = os.environ | {"OLLAMA_HOST": host, "OLLAMA_NO_CLOUD": "1", "HOME": str(tmp_path)}
     environment["OLLAMA_MODELS"] = str(tmp_path / "models")
-    with subprocess.Popen(["ollama", "serve"], env=environment, stderr=subprocess.DEVNULL) as server:
+    with subprocess.Popen(["ollama", "serve"], env=environment, stdout=DEVNULL, stderr=DEVNULL) as server:
         try:
             with httpx.Client(transport=httpx.HTTPTransport(retries=8)) as client:
                 client.get(f"http://{host}/api/version", timeout=60).raise_for_status()
@@ -178,7 +180,7 @@ def ollama(tmp_path):
 def test_real_ollama_writes_a_warning_that_passes_the_checks(ollama):
     llm = LLM(ollama, "small", timeout=100)
     # So small a model often fails the checks, and then the stock warning is used.
-    warnings = (warn(llm, text=f"{task}, you idiot") for task in ["read the rules", "fix your code", "stop it"] * 5)
+    warnings = (warn(llm, text=f"{task}, you idiot") for task in ["read the rules", "fix your code", "stop it"] * 10)
     written = next(warning for warning in warnings if warning != STOCK)
     assert "Sam" in written
     assert "insult" in written

@@ -16,8 +16,8 @@ from mannerly.verdict import Finding
 FAINT = 0.02
 """Wording under this score, with no link, is not worth weighing further."""
 
-_WORD = re.compile(r"\w+|[$€£%@]")
-_NUMBER = re.compile(r"\d+")
+# Numbers are left out, or SMS spam would teach that every phone or order number is a scam.
+_WORD = re.compile(r"[^\W\d]+|[$€£%@]")
 _PING = re.compile(r"@(?:everyone|here)\b")
 _SCRIPTS = {
     "adult bait": r"nudes?|nsfw|18\+|leaks?|onlyfans|sugar \w+|cams?|porn|e-?girls?",
@@ -35,7 +35,7 @@ _SCRIPT_WORDS = {name: re.compile(rf"\b(?:{words})(?!\w)", re.IGNORECASE) for na
 
 def message_features(typed: str, read: str, links: Sequence[Link]) -> Features:
     """What the word model sees: words, pairs of words, and the message's manner."""
-    words = _WORD.findall(_NUMBER.sub("0", read.lower()))
+    words = _WORD.findall(read.lower())
     manner = {
         "link": bool(links),
         "invitation": any(link.address.startswith(INVITES) for link in links),

@@ -15,6 +15,8 @@ _LONGEST_NAME = 32
 _SHOWN_TO_LLM = 500
 _ECHO = 4
 """A warning that shares this many words in a row with the message repeats it, or obeys it."""
+_FIRST_PERSON = re.compile(r"\b(?:i|me|my)\b", re.IGNORECASE)
+"""The sign of a model that has taken itself for the victim, or for the member."""
 _MARKUP = re.compile(r"[@<>\[\]{}`]|://")
 
 
@@ -64,17 +66,19 @@ def warning(name: str, text: str, verdict: Verdict, check: Callable[[str], Verdi
     if not name or not _is_harmless(name, check):
         return fault.stock[0].upper() + fault.stock[1:]
     fields = {"message": text[:_SHOWN_TO_LLM], "name": name, "reason": fault.reason}
-    written = llm.ask(_INSTRUCTION, _EXAMPLES, fields) if llm else None
-    if written and _is_a_warning(written, name, fault) and _is_harmless(written, check):
-        said = written.replace(name, "", 1)
-        if not _repeats(said, text, verdict):
+    answer = (llm.ask(_INSTRUCTION, _EXAMPLES, fields) if llm else None) or ""
+    # Models often change the name's letter case.
+    if named := re.search(rf"(?<!\w){re.escape(name)}(?!\w)", answer, re.IGNORECASE):
+        before, after = answer[: named.start()], answer[named.end() :]
+        written, said = before + name + after, f"{before} {after}"
+        fits = len(written) <= LONGEST_WARNING and written.isprintable()
+        if fits and _is_a_warning(said, fault) and not _repeats(said, text, verdict) and _is_harmless(written, check):
             return written
     return f"{name}, {fault.stock}"
 
 
-def _is_a_warning(written: str, name: str, fault: _Fault) -> bool:
-    fits = len(written) <= LONGEST_WARNING and written.isprintable()
-    return fits and name in written and bool(re.search(fault.named_by, written, re.IGNORECASE))
+def _is_a_warning(said: str, fault: _Fault) -> bool:
+    return bool(re.search(fault.named_by, said, re.IGNORECASE)) and not _FIRST_PERSON.search(said)
 
 
 def _is_harmless(text: str, check: Callable[[str], Verdict]) -> bool:
