@@ -6,7 +6,7 @@ from fastapi import FastAPI
 
 from mannerly.moderator import Moderator
 from mannerly.queueing import CheckQueue
-from mannerly.server import cases, keys, moderations, pages, policies, scans, scoring
+from mannerly.server import cases, extension, keys, moderations, pages, policies, scans, scoring
 from mannerly.server.chores import lifespan
 from mannerly.server.middleware import Envelope
 from mannerly.server.perspective import comments, discovery
@@ -25,6 +25,8 @@ ROUTERS = [
     policies.router,
     scans.router,
     keys.router,
+    extension.router,
+    extension.public,
     pages.router,
     pages.public,
 ]
