@@ -55,6 +55,11 @@ class Case:
     def erased(self) -> bool:
         return self.text is None
 
+    @property
+    def is_about_text(self) -> bool:
+        """False for what may be the innocent caption of a picture. A finding in a picture has no span."""
+        return not self.pictures or any(finding.end for finding in self.verdict.findings)
+
 
 def main_label(verdict: Verdict) -> str:
     """The label of the strongest finding. Mere rudeness comes last, and `other` means that nothing was found."""

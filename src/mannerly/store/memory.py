@@ -23,12 +23,9 @@ class Memory:
         self._pictures: dict[str, Case] = {}
         for case in decided:
             # An innocent caption, or an innocent picture, is not confirmed along with the rest.
-            confirmed, findings = case.status is Status.CONFIRMED, case.verdict.findings
-            in_text = any(finding.end for finding in findings)
-            in_pictures = not in_text or not all(finding.end for finding in findings)
-            if (in_text or not case.pictures or not confirmed) and (words := gist(case.text or "")):
+            if (case.is_about_text or case.status is Status.NOT_ABUSE) and (words := gist(case.text or "")):
                 self._texts.setdefault(words, case)
-            if in_pictures:
+            if not case.is_about_text or not all(finding.end for finding in case.verdict.findings):
                 for picture in case.pictures:
                     self._pictures.setdefault(picture, case)
         self._gists = list(self._texts)

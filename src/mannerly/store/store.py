@@ -124,7 +124,7 @@ class Store:
         done = or_(~cases.c.pending, cases.c.source != "discord", cases.c.created_at < now - self.retention - _GRACE)
         with self.database.writing("") as connection:
             connection.execute(delete(cases).where(old, unstruck, done))
-            lapsed = cases.c.content.is_(None), cases.c.strike_until <= now
+            lapsed = cases.c.content.is_(None), cases.c.author.is_not(None), unstruck, ~cases.c.pending
             connection.execute(update(cases).where(*lapsed).values(author=None, strike_until=None))
 
     def settings(self, community: str) -> Document:
