@@ -177,7 +177,7 @@ def test_every_page_is_accessible_fits_and_loads_nothing_from_elsewhere(locked, 
     expect(page.get_by_role("button", name="Log out")).to_be_visible()
     page.get_by_role("button", name="A scam").click()
     ready = {"Live check": "mark", "Review queue": "article", "Overview": ".plot", "Policy": "table"}
-    for title, part in (ready | {"Scan a file": ".drop", "API keys": ".lines"}).items():
+    for title, part in (ready | {"Scan a file": ".drop", "API keys": ".lines", "Extension": "ol"}).items():
         expect(go(page, title).locator(part).first).to_be_visible()
         audit = Axe().run(page)
         assert not audit.violations_count, audit.generate_report()
