@@ -5,6 +5,7 @@ The bot has a process of its own. The simulated Discord runs in this one, on the
 
 import asyncio
 import multiprocessing
+import os
 import random
 import sys
 import tempfile
@@ -87,6 +88,7 @@ def measure(posts: list[tuple[str, int]], rate: int, folder: str) -> list[str]:
     sent_at, memory = discord.call(replay(discord, posts, rate, judged, bot.pid))
     while judged.value < len(posts) or Docket(store).pending():
         time.sleep(0.1)
+    ticks = sum(map(int, Path(f"/proc/{bot.pid}/stat").read_text().split()[13:15]))
     bot.kill()
     discord.stop()
     waits = 1000 * (np.array(judged_at) - sent_at)
@@ -96,6 +98,7 @@ def measure(posts: list[tuple[str, int]], rate: int, folder: str) -> list[str]:
     return [
         f"{len(posts):,}",
         f"{len(posts) / (max(judged_at) - sent_at[0]):,.0f}",
+        f"{1000 * ticks / os.sysconf('SC_CLK_TCK') / len(posts):.2f} ms",
         f"{np.median(waits):.0f} / {np.percentile(waits, 99):.0f} ms",
         f"{max(later - earlier for earlier, later in pairwise(discord.heartbeats)):.2f} s",
         ", ".join(f"{size:.0f}" for size in memory),
@@ -103,7 +106,7 @@ def measure(posts: list[tuple[str, int]], rate: int, folder: str) -> list[str]:
     ]
 
 
-def main(data: Path, lines: int = 100_000, paced_lines: int = 30_000) -> None:
+def main(data: Path, lines: int = 100_000) -> None:
     """DATA holds the corpora."""
     import polars as pl
     from report import header, row
@@ -113,14 +116,15 @@ def main(data: Path, lines: int = 100_000, paced_lines: int = 30_000) -> None:
         "Run",
         "Messages",
         "A second",
+        "CPU each",
         "Verdict, median / 99%",
         "Longest heartbeat gap",
         "MB after each fifth",
         "Raid deleted",
     )
-    for name, count, rate in (("Flat out", lines, 0), ("500 a second", paced_lines, 500)):
+    for name, rate in (("Flat out", 0), ("500 a second", 500)):
         with tempfile.TemporaryDirectory() as folder:
-            row(name, *measure(traffic(chat.head(count).to_list()), rate, folder))
+            row(name, *measure(traffic(chat.head(lines).to_list()), rate, folder))
 
 
 if __name__ == "__main__":

@@ -150,3 +150,18 @@ def test_settings_commands(scene):
     scene.settled(1)
     assert (scene.deleted(), len(scene.store.cases(None))) == ({denied["id"]}, 1)
     assert "Not abuse" in buttons_of(scene.sent()[0])
+
+
+def test_confirming_a_borderline_case_in_enforce_mode_deletes_and_strikes(scene):
+    posted = scene.configure("enforce", **BORDERLINE).start().post(INSULT)
+    scene.settled(1)
+    scene.click(scene.sent()[0], "Confirm")
+    assert scene.settled(1)[0].progress["strike"] == 1
+    assert scene.deleted() == {posted["id"]}
+
+
+def test_enforce_mode_replaces_a_clear_name_quietly(scene):
+    scene.configure("enforce").start().post("hello", nick=INSULT)
+    [case] = scene.settled(1)
+    assert [one.body for one in scene.asked("PATCH", "/members/5")] == [{"nick": "Renamed member"}]
+    assert (scene.sent(GENERAL), scene.deleted(), case.strike_until) == ([], set(), None)

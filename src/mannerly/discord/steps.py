@@ -58,8 +58,7 @@ class Steps:
         try:
             if file.progress.get("alert"):
                 await self._actions.edit_alert(file)
-                return Done({})
-            if "alert" not in file.progress and case.status is Status.OPEN:
+            elif "alert" not in file.progress and case.status is Status.OPEN:
                 if self._alerts.take(case.community):
                     return Done({"alert": await self._actions.post_alert(file)})
                 if self._notices.take(case.community):
@@ -67,7 +66,7 @@ class Steps:
                     await self._actions.tell_moderators(case.community, notice)
         except RefusedError as error:
             log_failure(f"alert the moderators of server {case.community}", error)
-        return Done({"alert": []})
+        return Done({"alert": file.progress.get("alert", [])})
 
     async def _sweep(self, file: CaseFile, place: str) -> Done:
         keys = [copy.key for copy in file.doomed if copy.place == place]
