@@ -9,6 +9,12 @@ from scene import INSULT, INSULTS, SCAM, buttons_of, text_of, until
 BORDERLINE = {"thresholds": {label: {"review": 0.5} for label in ("abuse", "threat", "identity_hate", "scam")}}
 
 
+def thread(title):
+    metadata = {"archived": False, "auto_archive_duration": 60, "archive_timestamp": now()}
+    place = {"id": "150", "guild_id": GUILD, "parent_id": FORUM, "owner_id": "6", "type": 11, "newly_created": True}
+    return place | {"name": title, "message_count": 0, "member_count": 1, "thread_metadata": metadata}
+
+
 def test_it_warns_and_alerts_before_any_setup_and_deletes_nothing(scene, capsys):
     scene.start().post("good morning, everyone")
     posted = scene.post(INSULT)
@@ -66,10 +72,7 @@ def test_side_doors(scene):
     scene.start()
     for author, payload in enumerate(doors.values(), 100):
         scene.post(author=author, **payload)
-    thread = {"id": "150", "guild_id": GUILD, "parent_id": FORUM, "owner_id": "6", "type": 11, "newly_created": True}
-    metadata = {"archived": False, "auto_archive_duration": 60, "archive_timestamp": now()}
-    thread |= {"name": "the mods are morons", "message_count": 0, "member_count": 1, "thread_metadata": metadata}
-    scene.send("THREAD_CREATE", thread)
+    scene.send("THREAD_CREATE", thread("the mods are morons"))
     scene.post("hi", author=6, channel="150", id="150")
     scene.settled(6)
     shown = "".join(map(text_of, scene.sent()))
@@ -165,3 +168,40 @@ def test_enforce_mode_replaces_a_clear_name_quietly(scene):
     [case] = scene.settled(1)
     assert [one.body for one in scene.asked("PATCH", "/members/5")] == [{"nick": "Renamed member"}]
     assert (scene.sent(GENERAL), scene.deleted(), case.strike_until) == ([], set(), None)
+
+
+def test_enforce_mode_replaces_a_clear_title(scene):
+    scene.configure("enforce").start().send("THREAD_CREATE", thread(INSULT))
+    scene.settled(1)
+    assert [one.body for one in scene.asked("PATCH", "channels/150")] == [{"name": "Title removed"}]
+
+
+def test_a_thread_follows_its_forums_mode_and_preset(scene):
+    scene.configure(discord={"channels": {FORUM: {"mode": "enforce", "preset": "strict"}}}).start()
+    scene.send("THREAD_CREATE", thread("films"))
+    scene.post("that film was fucking great")
+    swearing = scene.post("that film was fucking great", author=6, channel="150")
+    scene.settled(1)
+    assert scene.deleted() == {swearing["id"]}
+
+
+@pytest.mark.extra("images")
+def test_the_text_of_a_picture_is_read(scene):
+    from PIL import Image, ImageDraw, ImageFont
+
+    image = Image.new("RGB", (900, 90), "white")
+    ImageDraw.Draw(image).text(
+        (20, 30), "Free Nitro! Claim at https://dlscord-nitro.com", "black", ImageFont.load_default(28)
+    )
+    image.save(file := io.BytesIO(), "PNG")
+    scene.discord.files["/attachments/a.png"] = file.getvalue()
+    scene.start().post(attachments=[{"id": "1", "filename": "a.png", "url": f"{scene.discord.url}/attachments/a.png"}])
+    assert scene.settled(1)[0].label == "scam"
+
+
+def test_a_full_line_skips_messages_and_the_bot_goes_on(scene, monkeypatch, caplog):
+    monkeypatch.setattr("mannerly.discord.watcher.SERVER_CAPACITY", 1_000)
+    scene.start().post(INSULT * 100)
+    until(lambda: "Some are skipped" in caplog.text)
+    scene.post(SCAM, author=6)
+    assert scene.settled(1)[0].label == "scam"

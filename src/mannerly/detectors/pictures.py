@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from mannerly.errors import MissingExtraError, PictureError
+from mannerly.picture_hashes import SIDE, same_picture
 
 try:
     import imagehash
@@ -24,9 +25,6 @@ except ImportError as error:
 MAX_BYTES = 25_000_000
 MAX_PIXELS = 50_000_000
 _FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP")
-# Screenshots of text all look alike at the usual 64 bits, so the hash has 1,024.
-_HASH_SIDE = 32
-_SAME_PICTURE = 48
 _QR = zxingcpp.BarcodeFormats(zxingcpp.BarcodeFormat.QRCode)
 _OCR_PIXELS = 1_500_000
 _OCR_LOCK = Lock()
@@ -43,11 +41,10 @@ class Picture:
             raise PictureError(f"it is not a {', '.join(_FORMATS[:-1])} or {_FORMATS[-1]} picture") from error
         except (OSError, ValueError, SyntaxError, EOFError, Image.DecompressionBombError) as error:
             raise PictureError(str(error)) from error
-        self.hash = str(imagehash.phash(self._image, _HASH_SIDE))
+        self.hash = str(imagehash.phash(self._image, SIDE))
 
     def is_among(self, hashes: Iterable[str]) -> bool:
-        own = int(self.hash, 16)
-        return any((own ^ int(other, 16)).bit_count() <= _SAME_PICTURE for other in hashes)
+        return any(same_picture(self.hash, other) for other in hashes)
 
     def codes(self) -> list[str]:
         return [code.text for code in zxingcpp.read_barcodes(self._image, formats=_QR)]

@@ -7,7 +7,8 @@ from functools import cached_property
 from mannerly.discord.posts import Post
 from mannerly.discord.rules import Mode, Rules
 from mannerly.labels import LABELS
-from mannerly.store.likeness import gist, same_gist, same_picture
+from mannerly.picture_hashes import same_picture
+from mannerly.store.likeness import gist, same_gist
 from mannerly.store.store import Document
 from mannerly.verdict import Action, Verdict
 

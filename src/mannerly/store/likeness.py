@@ -1,4 +1,4 @@
-"""When two texts, or two pictures, count as the same."""
+"""When two texts count as the same."""
 
 import re
 
@@ -9,8 +9,6 @@ from mannerly.text.reading import Reading
 
 NEAR = 88
 """The least similarity of two gists, out of 100."""
-# As `Policy.scam_pictures` has it, of 1,024 bits.
-_SAME_PICTURE = 48
 _MENTION = re.compile(r"<(?:@[!&]?|#)\d+>|@(?:everyone|here)\b")
 _WORD = re.compile(r"[^\W_]+")
 _STRETCHED = re.compile(r"(\D)\1{2,}")
@@ -27,7 +25,3 @@ def gist(text: str) -> str:
 
 def same_gist(one: str, other: str) -> bool:
     return bool(one and fuzz.ratio(one, other, score_cutoff=NEAR))
-
-
-def same_picture(one: str, other: str) -> bool:
-    return (int(one, 16) ^ int(other, 16)).bit_count() <= _SAME_PICTURE

@@ -7,8 +7,9 @@ from rapidfuzz import fuzz, process
 
 from mannerly.labels import HARMS
 from mannerly.links.parsing import find_links
+from mannerly.picture_hashes import same_picture
 from mannerly.store.cases import Case, Status
-from mannerly.store.likeness import NEAR, gist, same_picture
+from mannerly.store.likeness import NEAR, gist
 from mannerly.verdict import Action, Finding, Verdict
 
 _TELLING = 20
