@@ -82,7 +82,8 @@ def test_scan_adds_rewrites(cli, tmp_path, kind):
     import pyarrow.parquet
 
     (tmp_path / "in.txt").write_text("hello\nThe fucking printer is broken.\nI will find you and kill you\n")
-    assert cli("scan", "in.txt", "--rewrite", "-o", output := tmp_path / f"out.{kind}")[0] == 0
+    output = tmp_path / f"out.{kind}"
+    assert cli("scan", "in.txt", "--rewrite", "-o", output)[0] == 0
     if kind == "jsonl":
         rewrites = [json.loads(line)["verdict"]["rewrite"] for line in output.read_text().splitlines()]
     else:
