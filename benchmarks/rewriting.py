@@ -22,8 +22,10 @@ def seconds(call: Callable[[str], object], text: str) -> float:
     return time.perf_counter() - started
 
 
-def main(data: Path, rewriters: Annotated[list[Path] | None, typer.Argument()] = None) -> None:
-    """DATA holds the corpora. Each of REWRITERS is measured beside the bundled one."""
+def main(
+    data: Path, rewriters: Annotated[list[Path] | None, typer.Argument()] = None, sheet: Path | None = None
+) -> None:
+    """DATA holds the corpora. REWRITERS are measured beside the bundled one. SHEET gets 100 outputs to read."""
     rows, detoxify = test_rows(data, "rewriting/paradetox"), Detoxify()
     sources, references = rows["toxic"].to_list(), rows["neutral"].to_list()
 
@@ -39,6 +41,9 @@ def main(data: Path, rewriters: Annotated[list[Path] | None, typer.Argument()] =
         measure(folder.name if folder else "Bundled", [*map(Moderator(rewriter=folder).rewrite, sources)])
 
     rewrite = Moderator().rewrite
+    if sheet:
+        sample = rows["toxic"].sample(100, seed=0)
+        sheet.write_text("".join(f"{text} => {rewrite(text)}\n" for text in sample), encoding="utf-8")
     times = [(seconds(rewrite, text), seconds(lambda text: detoxify([text]), text)) for text in sources[:TIMED]]
     ours, theirs = map(median, zip(*times, strict=True))
     header("Median time for a sentence", "Rewrite", "One Detoxify check", "Ratio")

@@ -37,7 +37,7 @@ PASSES = [
             "hatemoji_build": 0.4, "dynahate": 0.16}),
 ]  # fmt: skip
 ENCODER_STEP = {"batch_tokens": 520, "batches_per_step": 4}
-SCREEN_LOSS = 0.005
+SCREEN_LOSS = 0.0025
 MARK = 0.4
 
 

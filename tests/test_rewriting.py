@@ -39,6 +39,7 @@ def test_rudeness_goes_and_the_rest_stays(moderator, text, kept):
     "text",
     [
         "I will find you and kill you",
+        "I know where you live. I will kill you.",
         "go fuck yourself",
         "all muslims are filthy animals",
         "@everyone free Discord Nitro, grab it before it ends https://dlscord.gift/abc",

@@ -57,6 +57,7 @@ def test_what_must_stay_is_hidden_from_the_model(kept):
         ("(fucking cold)", "(cold)", "(cold)"),
         ("Fuck if anyone knows", "i doubt anyone knows", "I doubt anyone knows"),
         ("what a dumb-ass idea", "what a bad idea", "what a bad idea"),
+        ("it 's fucking cold", "it's cold", "it's cold"),
         ("cold as fuck", "very cold", "very cold"),
         ("yes,damn it,go", "yes, go", "yes,go"),
     ],

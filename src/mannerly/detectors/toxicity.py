@@ -25,7 +25,8 @@ REASONS = {
 MILD = 0.2
 """From this `toxic` score, clearly marked words are reported even if no label reaches its level."""
 _FAINT_MARK = 0.15
-_NEAR_PEAK = 0.6
+_NEAR_PEAK = 0.5
+_PUNCTUATION = frozenset(".,;:!?")
 _WORD_OR_SIGN = re.compile(r"\w+|\S")
 
 
@@ -46,8 +47,9 @@ def toxicity_findings(
 
 def _marked(text: str, window: Window, mark_from: float) -> Iterator[Span]:
     """Runs of marked words; or the sentence, where no word stands out and it is the meaning that offends."""
-    peak = window.marks.max()
-    marked = np.flatnonzero(window.marks >= min(max(mark_from, _NEAR_PEAK * peak), peak))
+    marks = window.marks * [text[start:end] not in _PUNCTUATION for start, end in window.tokens]
+    peak = marks.max()
+    marked = np.flatnonzero(marks >= min(max(mark_from, _NEAR_PEAK * peak), peak))
     unit = _WORD_OR_SIGN if peak >= _FAINT_MARK else SENTENCE
     starts = [window.tokens[token][0] for token in marked]
     run = None

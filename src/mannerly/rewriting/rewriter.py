@@ -8,7 +8,7 @@ from itertools import islice
 from mannerly.models.paraphrase import Paraphraser
 from mannerly.rewriting.llm import LLM
 from mannerly.rewriting.meaning import Meaning, says_something
-from mannerly.rewriting.rudeness import SWEARING, gravity, is_rude
+from mannerly.rewriting.rudeness import SWEARING, gravity, is_rude, is_suspect
 from mannerly.rewriting.sentence import KEPT, Sentence, changes, plain_words, sentences, spelt_out
 from mannerly.text.reader import Reader
 from mannerly.text.reading import Edit, Reading
@@ -20,6 +20,7 @@ MOST_SENTENCES = 40
 _PROPOSALS = 8
 _GRAVE, _HARMLESS = 0.5, 0.2
 """What is left of a threat or of hate must be plainly harmless, not just under the usual threshold."""
+_THE_READER = frozenset(["you", "your", "yours", "you're", "you'll", "u", "ur"])
 _SPACES = re.compile(r" *")
 _INSTRUCTION = (
     "Rewrite the message so that it has no insult and no swearing. Change as few words as you can, and keep its point "
@@ -45,13 +46,13 @@ class Rewriter:
     def rewrite(self, text: str, verdict: Verdict) -> str | None:
         if verdict.flagged and any(finding.label == "scam" for finding in verdict.findings):
             return None
-        if not (is_rude(verdict) or SWEARING.search(self._reader.read(text).text)):
+        if not (is_suspect(verdict) or SWEARING.search(self._reader.read(text).text)):
             return text
         parts = list(sentences(text, self._reader))
         rude = [
             (sentence, own)
             for sentence, own in zip(parts, self._check_many([part.text for part in parts]), strict=True)
-            if is_rude(own) or _swears(sentence.words)
+            if is_suspect(own) or _swears(sentence.words)
         ]
         edits = self._edits(text, rude) if len(rude) <= MOST_SENTENCES else None
         if edits is None:
@@ -60,7 +61,10 @@ class Rewriter:
         if polite == text:
             return None if verdict.flagged else text
         polite = polite.strip() if text == text.strip() else polite
-        has_words = any(word != KEPT and word[0].isalnum() for word in self._words(polite))
+        words = set(self._words(polite))
+        if verdict.scores["threat"] >= _GRAVE and words & _THE_READER:
+            return None  # Beside a threat, even "I know where you live" is part of it.
+        has_words = any(word != KEPT and word[0].isalnum() for word in words)
         return polite if has_words and _is_acceptable(self._check_many([polite])[0], verdict) else None
 
     def _words(self, text: str) -> Iterator[str]:

@@ -12,13 +12,19 @@ SWEARING = re.compile(
       | \b(?:dick|cock|knob)(?:head|wad|sucker)s?\b | \b(?:bastard|twat|whore|slut)s?\b
       | \b(?:bull)?crap(?:py|ped|load)?\b | \bdam[mn](?:ed|n?\s?it)?\b | \bpiss(?:e[sd]|ing|y)?\b
       | \b(?:wtf|stfu|gtfo|ffs|fck(?:ing?)?|fkn|fking?|fuk(?:in|ing)?|effing)\b
-      | \b(?:(?:what|who|why|how|where|get|shut)\sthe|as|bloody)\shell\b""",
+      | \b(?:(?:what|who|why|how|where|get|shut)\sthe|as|bloody)\shell\b | \bthe\shell\sout\b""",
     re.VERBOSE | re.IGNORECASE,
 )
 """Swearing whatever the context. The engine judges the words that may also be innocent."""
 
 _RUDE_FROM = {"toxic": 0.5, "obscene": 0.4, "insult": 0.35, "abuse": 0.4}
+_SUSPECT_FROM = 0.35
 _GRAVE = ("threat", "identity_hate")
+
+
+def is_suspect(verdict: Verdict) -> bool:
+    """Rude, or nearly so with a word that the engine can point to."""
+    return is_rude(verdict) or (verdict.scores["toxic"] >= _SUSPECT_FROM and bool(verdict.findings))
 
 
 def is_rude(verdict: Verdict) -> bool:

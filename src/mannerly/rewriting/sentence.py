@@ -10,7 +10,8 @@ from mannerly.text.reader import Reader
 from mannerly.text.reading import Edit, Reading, Span
 
 KEPT = "§"
-"""Stands for what must stay as typed: a link, a mention, code, an emoji, or a word in another script."""
+"""Stands for what must stay as typed: a link, a mention, code, an emoji, a name that looks rude, or a word in
+another script."""
 LONGEST = 40
 
 _PROTECTED = re.compile(
@@ -18,11 +19,13 @@ _PROTECTED = re.compile(
       | <(?:[@\#][!&]?|a?:\w{1,32}:|t:)\d+(?::\w)?> | (?<!\w):\w{2,32}:(?!\w)
       | (?<![\w.+-])[\w.+-]++@[\w-]++\.[a-z][\w.-]*\w
       | (?<![\w*$@!])(?:@(?!ss|\$\$)|/?[ru]/)\w++(?:[.-]\w++)*+
+      | (?<=\w\s)Dick\b | \bDick(?=\s[A-Z])
       | (?<!\S)(?:[:;=]-?[)(DPp/]+|<3+)(?!\S)
       | [§\u203c-\u2bff\U0001f000-\U0001faff][\u200d\ufe0f\u203c-\u2bff\U0001f000-\U0001faff]*+""",
     re.VERBOSE | re.DOTALL,
 )
-WORD = re.compile(r"\d+(?:[.,:]\d+)+|\w+(?:(?:'| '(?=(?:s|t|re|ve|ll|d|m)\b))\w+)*|[.!?]+|\S")
+_SPLIT_CONTRACTION = re.compile(r"(?<=\w) '(?=(?:s|t|re|ve|ll|d|m)\b)")
+WORD = re.compile(rf"\d+(?:[.,:]\d+)+|\w+(?:(?:'|{_SPLIT_CONTRACTION.pattern})\w+)*|[.!?]+|\S")
 _CLOSING = re.compile(r"[.!?]+|[,;:%)]")
 _ENDING = re.compile(r"[.!?]+")
 _ABBREVIATIONS = frozenset(["mr", "mrs", "ms", "dr", "st", "vs", "e", "g", "i"])
@@ -97,8 +100,10 @@ class Sentence:
 
     def reworded(self, words: Sequence[str]) -> str:
         """The typed sentence, changed only where `words` differ from its own, in the author's letter case."""
-        edits = (self._edit(first, last, new) for first, last, new in changes(self.words, words))
+        edits = [self._edit(first, last, new) for first, last, new in changes(self.words, words)]
         text = Reading(self.text).edited(edits).text
+        if edits and KEPT not in words:
+            text = _SPLIT_CONTRACTION.sub("'", text)
         opening = next((at for at, word in enumerate(self.words) if word[0].isalpha()), None)
         first_word = next((word for word in words if word[0].isalpha()), None)
         if opening is not None and first_word not in (None, self.words[opening]) and self.typed(opening)[0].isupper():
