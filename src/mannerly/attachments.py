@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from mannerly.errors import PictureError
-from mannerly.labels import LABELS
 from mannerly.policy.policy import Policy
 from mannerly.verdict import Action, Finding, Verdict
 
@@ -43,7 +42,7 @@ def _verdict(source: PictureSource, policy: Policy, check: Callable[[str], Verdi
 
     picture = Picture(source)
     if picture.is_among(policy.scam_pictures):
-        scores = dict.fromkeys(LABELS, 0.0) | {"scam": 1.0}
+        scores = dict.fromkeys(policy.labels, 0.0) | {"scam": 1.0}
         return "", Verdict(policy.action(scores), scores, (Finding("scam", 1.0, 0, 0, "matches a confirmed scam"),))
     # A QR code is the link of the text around it, so the two are judged together.
     codes = picture.codes()

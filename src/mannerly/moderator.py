@@ -3,12 +3,14 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
-from functools import reduce
+from dataclasses import replace
+from functools import partial, reduce
 from pathlib import Path
 from typing import TypeVar
 
 from mannerly.attachments import PictureSource, picture_verdicts
 from mannerly.detectors.links import LinkJudge
+from mannerly.detectors.own import with_own_findings
 from mannerly.detectors.scams import FAINT, judge_scam
 from mannerly.detectors.toxicity import MILD, REASONS, toxicity_findings
 from mannerly.detectors.words import WordList
@@ -17,7 +19,7 @@ from mannerly.labels import LABELS
 from mannerly.links.parsing import find_links
 from mannerly.models.model import LazyParaphraser, Model, bundled_model, bundled_paraphraser
 from mannerly.models.scored import Scored
-from mannerly.policy.policy import Policy
+from mannerly.policy.policy import Policy, own_presets
 from mannerly.rewriting.llm import LLM
 from mannerly.rewriting.rewriter import Rewriter
 from mannerly.rewriting.warning import warning
@@ -51,6 +53,7 @@ class Moderator:
         self._model = bundled_model() if model is None else Model(Path(model))
         self._paraphraser = bundled_paraphraser if rewriter is None else LazyParaphraser(Path(rewriter))
         self._llm, self._screen = llm, screen
+        self._own_presets = own_presets(None if model is None else Path(model))
         self._adopt(policy or Policy(), reader=None)
 
     def with_policy(self, policy: Policy) -> "Moderator":
@@ -61,7 +64,12 @@ class Moderator:
         return other
 
     def _adopt(self, policy: Policy, reader: Reader | None) -> None:
-        self.policy = policy
+        if policy.own_presets != self._own_presets:
+            policy = replace(policy, own_presets=self._own_presets)
+        self.policy = self._bundled_policy = policy
+        if self._own_presets:
+            thresholds = {label: levels for label, levels in policy.thresholds.items() if label in LABELS}
+            self._bundled_policy = policy = replace(policy, thresholds=thresholds, own_presets={})
         self._reader = reader or Reader(self._model.lexicon.also_hiding(policy.deny_words))
         self._allowed = WordList(policy.allow_words, self._reader)
         self._denied = WordList(policy.deny_words, self._reader)
@@ -88,8 +96,14 @@ class Moderator:
 
         Pass the text's `verdict` if you have it, to save a check.
         """
-        rewriter = Rewriter(self.check_many, self._reader, self._paraphraser, self._llm)
-        return rewriter.rewrite(accepted(text), verdict or self.check(text))
+        if not self._model.own:
+            rewriter = Rewriter(self.check_many, self._reader, self._paraphraser, self._llm)
+            return rewriter.rewrite(accepted(text), verdict or self.check(text))
+        # The rewriter needs the offending words, which only the bundled model marks.
+        check_many = partial(self._check_batch, bundled_only=True)
+        rewriter = Rewriter(check_many, self._reader, self._paraphraser, self._llm)
+        polite = rewriter.rewrite(accepted(text), check_many([text])[0])
+        return None if polite is None or self.check(polite).flagged else polite
 
     def warning(self, name: str, text: str, verdict: Verdict) -> str:
         """A warning of at most 150 characters that names the member and the reason."""
@@ -99,7 +113,7 @@ class Moderator:
         """What each link in a text looks like, the harmless ones too."""
         return self._links.findings([link for link in find_links(accepted(text)) if link.host])
 
-    def _check_batch(self, texts: list[str]) -> list[Verdict]:
+    def _check_batch(self, texts: Sequence[str], *, bundled_only: bool = False) -> list[Verdict]:
         readings = seen = [*map(self._reader.read, texts)]
         if self._allowed:
             seen = [reading.edited((*span, "") for span in self._allowed.find(reading.text)) for reading in readings]
@@ -107,10 +121,20 @@ class Moderator:
         rows = {text: row for row, text in enumerate(dict.fromkeys(reading.text for reading in seen))}
         scored = self._model.wording.score(list(rows), screen=self._screen)
         scores = scored.scores.round(6).tolist()
-        return [
+        verdicts = [
             self._verdict(text, reading, shown, scored, row := rows[shown.text], scores[row])
             for text, reading, shown in zip(texts, readings, seen, strict=True)
         ]
+        if bundled_only or not (own := self._model.own):
+            return verdicts
+        own_scores = [dict(zip(own.labels, row, strict=True)) for row in own.score(list(rows)).round(6).tolist()]
+        return [*map(self._with_own, texts, verdicts, (own_scores[rows[shown.text]] for shown in seen))]
+
+    def _with_own(self, text: str, bundled: Verdict, own: dict[str, float]) -> Verdict:
+        scores = bundled.scores | own
+        findings = with_own_findings(text, bundled.findings, own, self.policy.flag_from)
+        denied = any(finding.label == "deny_word" for finding in findings)
+        return Verdict(Action.REMOVE if denied else self.policy.action(scores), scores, findings, bundled.notes)
 
     def _verdict(
         self, text: str, reading: Reading, shown: Reading, scored: Scored, row: int, values: list[float]
@@ -133,7 +157,7 @@ class Moderator:
             for span in self._denied.find(reading.text)
         ]
         notes = tuple(f"skipped the malformed link at {link.start} to {link.end}" for link in links if not link.host)
-        action = Action.REMOVE if denied else self.policy.action(scores)
+        action = Action.REMOVE if denied else self._bundled_policy.action(scores)
         return Verdict(action, scores, tuple(sorted(findings + denied, key=lambda finding: finding.start)), notes)
 
 

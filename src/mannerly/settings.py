@@ -12,7 +12,7 @@ from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, Settings
 from mannerly.errors import SettingsError
 from mannerly.links.lists import read_domain_list
 from mannerly.moderator import Moderator
-from mannerly.policy.policy import Policy, Threshold
+from mannerly.policy.policy import Policy, Threshold, own_presets
 from mannerly.rewriting.llm import LLM
 
 
@@ -74,12 +74,13 @@ class Settings(BaseSettings):
             self.allow_domains + listed(self.allow_lists),
             self.block_domains + listed(self.block_lists),
             self.scam_pictures,
+            own_presets(self.model),
         )
 
     def moderator(self) -> Moderator:
-        return Moderator(self.policy(), model=self.model, rewriter=self.rewriter, llm=self._llm())
+        return Moderator(self.policy(), model=self.model, rewriter=self.rewriter, llm=self.llm())
 
-    def _llm(self) -> LLM | None:
+    def llm(self) -> LLM | None:
         if not self.llm_url:
             return None
         if not self.llm_model:

@@ -42,7 +42,7 @@ class Verdict:
         """The verdict on a message that holds both parts."""
         return Verdict(
             self.action if self.action.reaches(other.action) else other.action,
-            {label: max(score, other.scores.get(label, 0.0)) for label, score in self.scores.items()},
+            self.scores | {label: max(score, self.scores.get(label, 0.0)) for label, score in other.scores.items()},
             self.findings + other.findings,
             self.notes + other.notes,
         )

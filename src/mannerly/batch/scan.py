@@ -4,7 +4,7 @@ import re
 import sys
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -66,7 +66,7 @@ def scan_file(
                 progress(len(results))
                 yield results
 
-        _write(judged(), table, output, rewrite)
+        _write(judged(), table, output, moderator.policy.labels, rewrite)
     summary.seconds = time.monotonic() - started
     return summary
 
@@ -74,7 +74,7 @@ def scan_file(
 def texts_in(source: Path, column: str | None = None) -> Iterator[str]:
     """The text of each row that has any."""
     with open_table(source, format_of(source), column, "utf-8-sig", None) as table:
-        read = (_text_of(row, table.text_column) for row in table.rows)
+        read = (text_of(row, table.text_column) for row in table.rows)
         yield from (text for text, error in read if not error)
 
 
@@ -91,7 +91,7 @@ def _judged(moderator: Moderator, table: Table, batch_rows: int, rewrite: bool) 
     def result(row: Row, text: str, verdict: Verdict) -> Result:
         return Result(row.fields, verdict, rewrite=moderator.rewrite(text, verdict) if rewrite else None)
 
-    prepared = ((row, *_text_of(row, table.text_column)) for row in table.rows)
+    prepared = ((row, *text_of(row, table.text_column)) for row in table.rows)
     for batch in batches(prepared, lambda item: len(item[1]) + 20 * len(item[0].fields), batch_rows):
         verdicts = iter(moderator.check_many(text for _, text, error in batch if not error))
         yield [
@@ -100,7 +100,9 @@ def _judged(moderator: Moderator, table: Table, batch_rows: int, rewrite: bool) 
         ]
 
 
-def _write(results: Iterator[list[Result]], table: Table, output: Path | None, rewrite: bool) -> None:
+def _write(
+    results: Iterator[list[Result]], table: Table, output: Path | None, labels: Sequence[str], rewrite: bool
+) -> None:
     if output is None:
         write_json_lines(results, sys.stdout, rewrite)
         return
@@ -109,10 +111,10 @@ def _write(results: Iterator[list[Result]], table: Table, output: Path | None, r
             with partial.open("w", encoding="utf-8") as file:
                 write_json_lines(results, file, rewrite)
         else:
-            write_table(results, partial, kind, table, rewrite)
+            write_table(results, partial, kind, table, labels, rewrite)
 
 
-def _text_of(row: Row, column: str) -> tuple[str, str | None]:
+def text_of(row: Row, column: str) -> tuple[str, str | None]:
     """The text, and what is wrong if it cannot be judged."""
     if row.error:
         return "", row.error

@@ -5,7 +5,7 @@ import json
 import pickle
 import re
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date
 from functools import partial
 from itertools import chain
@@ -14,10 +14,8 @@ from typing import Any, NamedTuple, TextIO
 
 from mannerly.batch.table import Table
 from mannerly.errors import FileError
-from mannerly.labels import LABELS
 from mannerly.verdict import Verdict
 
-_VERDICT_COLUMNS = [f"verdict_{name}" for name in ("action", *LABELS, "findings", "notes", "error")]
 _FORMULA = re.compile(r"[\t\r]|\s*(?![+-]?[\d.,]+(?:[eE][+-]?\d+)?\Z)[=+\-@]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=str)
@@ -55,17 +53,20 @@ def _json(value: Any) -> str:
         return _ENCODER.encode(json.loads(json.dumps(value, default=str), parse_constant=lambda _: None))
 
 
-def write_table(batches: Batches, path: Path, kind: str, table: Table, with_rewrites: bool) -> None:
+def write_table(
+    batches: Batches, path: Path, kind: str, table: Table, labels: Sequence[str], with_rewrites: bool
+) -> None:
     """A header comes first, but JSON Lines can bring a new field on its last row, so rows wait in a temporary file."""
     types: dict[str, set[type]] = {name: set() for name in table.columns}
-    added = _VERDICT_COLUMNS + ["verdict_rewrite"] * with_rewrites
+    added = [f"verdict_{name}" for name in ("action", *labels, "findings", "notes", "error")]
+    added += ["verdict_rewrite"] * with_rewrites
     with tempfile.TemporaryFile(dir=path.parent) as spool:
         count = 0
         for count, batch in enumerate(batches, 1):  # noqa: B007
             for result in batch:
                 for name, value in result.fields.items():
                     types.setdefault(name, set()).add(_type_of(value))
-            pickle.dump([(result.fields, _verdict_cells(result)[: len(added)]) for result in batch], spool)
+            pickle.dump([(result.fields, _verdict_cells(result, len(labels))[: len(added)]) for result in batch], spool)
         spool.seek(0)
         rows = ([[*map(fields.get, types), *cells] for fields, cells in pickle.load(spool)] for _ in range(count))
         header = _kept_names(list(types), added) + added
@@ -73,7 +74,7 @@ def write_table(batches: Batches, path: Path, kind: str, table: Table, with_rewr
             "csv": partial(_write_delimited, separator=","),
             "tsv": partial(_write_delimited, separator="\t"),
             "xlsx": _write_xlsx,
-            "parquet": partial(_write_parquet, types=list(types.values()), known=table.schema),
+            "parquet": partial(_write_parquet, types=list(types.values()), known=table.schema, scores=len(labels)),
         }
         writers[kind](path, header, rows)
 
@@ -87,10 +88,10 @@ def _kept_names(names: list[str], reserved: list[str]) -> list[str]:
     return [free(name) if name in reserved else name for name in names]
 
 
-def _verdict_cells(result: Result) -> list[Any]:
+def _verdict_cells(result: Result, scores: int) -> list[Any]:
     verdict = result.verdict
     if verdict is None:
-        return [None] * (len(_VERDICT_COLUMNS) - 1) + [result.error, None]
+        return [None] * (scores + 3) + [result.error, None]
     findings = json.dumps(verdict.to_dict()["findings"]) if verdict.findings else "[]"
     notes = "; ".join(verdict.notes) or None
     return [verdict.action.value, *verdict.scores.values(), findings, notes, None, result.rewrite]
@@ -147,7 +148,7 @@ def _write_xlsx(path: Path, header: list[str], batches: Iterator[list[list[Any]]
 
 
 def _write_parquet(
-    path: Path, header: list[str], batches: Iterator[list[list[Any]]], types: list[set[type]], known: Any
+    path: Path, header: list[str], batches: Iterator[list[list[Any]]], types: list[set[type]], known: Any, scores: int
 ) -> None:
     import pyarrow as pa  # noqa: PLC0415 - slow to import
     import pyarrow.parquet as pq  # noqa: PLC0415
@@ -155,7 +156,7 @@ def _write_parquet(
     # A column of mixed or nested values is written as text.
     plain: dict[tuple[type, ...], Any] = {(int,): pa.int64(), (float,): pa.float64(), (bool,): pa.bool_()}
     kinds = known.types if known else [plain.get(tuple(seen - {type(None)}), pa.string()) for seen in types]
-    kinds = [*kinds, pa.string(), *[pa.float64()] * len(LABELS)]
+    kinds = [*kinds, pa.string(), *[pa.float64()] * scores]
     kinds += [pa.string()] * (len(header) - len(kinds))
     schema = pa.schema(zip(map(_text, header), kinds, strict=True))
     with pq.ParquetWriter(path, schema) as writer:

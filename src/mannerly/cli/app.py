@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from mannerly.attachments import picture_hash
-from mannerly.cli import bot, server, training
+from mannerly.cli import bot, server, training, workbench
 from mannerly.cli.options import ModelFolder, Preset, RewriterFolder
 from mannerly.errors import FileError, MannerlyError, PictureError
 from mannerly.settings import load_settings
@@ -110,6 +110,9 @@ app.command()(bot.discord)
 app.command()(bot.export)
 app.command()(server.serve)
 app.add_typer(server.keys, name="keys")
+app.command()(workbench.explore)
+app.command()(workbench.train)
+app.command()(workbench.evaluate)
 app.command()(training.train_rewriter)
 
 

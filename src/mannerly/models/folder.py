@@ -28,6 +28,9 @@ class ModelFolder:
         if self["checksum"] != _checksum({key: value for key, value in self._manifest.items() if key != "checksum"}):
             raise self._damaged(MANIFEST, "does not match its own checksum")
 
+    def __contains__(self, key: str) -> bool:
+        return key in self._manifest
+
     def __getitem__(self, key: str) -> Any:
         if key not in self._manifest:
             raise self._damaged(MANIFEST, f"has no {key!r}")

@@ -7,6 +7,7 @@ from threading import Lock
 
 from mannerly.models.folder import BUNDLED, ModelFolder
 from mannerly.models.hashed import HashedModel
+from mannerly.models.own import OwnModel
 from mannerly.models.paraphrase import Paraphraser
 from mannerly.models.wording import WordingModel
 from mannerly.text.lexicon import Lexicon
@@ -16,12 +17,15 @@ _LOADING = Lock()
 
 class Model:
     def __init__(self, path: Path) -> None:
-        folder = ModelFolder(path)
+        given = ModelFolder(path)
+        # A model from `mannerly train` has only its own labels, and the bundled models do the rest.
+        folder = ModelFolder(BUNDLED) if "members" in given else given
         self.lexicon = Lexicon(**json.loads(folder.read("words.json")))
         self.wording = WordingModel(folder)
         self.names = HashedModel.load(folder, "names")
         self.scam_words = HashedModel.load(folder, "scam_words")
         self.scam_weights: dict[str, float] = folder["scam"]
+        self.own = None if folder is given else OwnModel(given, self.wording)
 
 
 def bundled_model() -> Model:

@@ -6,9 +6,11 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import cached_property
 from math import inf
+from pathlib import Path
 
 from mannerly.errors import SettingsError
 from mannerly.labels import HARMS, LABELS
+from mannerly.models.folder import ModelFolder
 from mannerly.verdict import Action
 
 
@@ -40,6 +42,19 @@ PRESETS = {
 }
 
 
+Presets = Mapping[str, Mapping[str, Threshold]]
+
+
+def own_presets(model: Path | None) -> Presets:
+    """The thresholds that a model from `mannerly train` suggests for its labels. Other models have none."""
+    if model is None or "presets" not in (folder := ModelFolder(model)):
+        return {}
+    return {
+        name: {label: Threshold(**levels) for label, levels in preset.items()}
+        for name, preset in folder["presets"].items()
+    }
+
+
 @dataclass(frozen=True)
 class Policy:
     preset: str = "balanced"
@@ -53,11 +68,13 @@ class Policy:
     block_domains: Sequence[str] = ()
     scam_pictures: Sequence[str] = ()
     """Hashes of pictures that moderators confirmed as scams, from `mannerly.picture_hash`."""
+    own_presets: Presets = field(default_factory=dict)
+    """A `Moderator` fills this in from its model."""
 
     def __post_init__(self) -> None:
         require_known("preset", self.preset, PRESETS)
         for label in self.thresholds:
-            require_known("label", label, LABELS)
+            require_known("label", label, self.labels)
         for name in ("allow_words", "deny_words", "allow_domains", "block_domains", "scam_pictures"):
             if isinstance(getattr(self, name), str):
                 raise SettingsError(f"{name} must be a list of strings, not one string.")
@@ -66,13 +83,28 @@ class Policy:
                 raise SettingsError(f"{picture!r} is not a picture hash. `mannerly hash FILE` prints one.")
 
     @cached_property
+    def presets(self) -> Presets:
+        """A model's own labels take the place of all the bundled ones but `scam`."""
+        return {name: {"scam": PRESETS[name]["scam"], **own} for name, own in self.own_presets.items()} or PRESETS
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        """The names of a verdict's scores, in their order."""
+        return tuple(dict.fromkeys([*LABELS, *self.presets[self.preset]]))
+
+    @cached_property
+    def own_harms(self) -> list[str]:
+        """The model's own labels that can flag a message."""
+        return [label for label in self.own_presets.get(self.preset, ()) if self.flag_from[label] < inf]
+
+    @cached_property
     def flag_from(self) -> dict[str, float]:
         """The least score at which each label flags a message."""
         return {label: level.review or level.remove or inf for label, level in self._levels.items()}
 
     @cached_property
     def _levels(self) -> dict[str, Threshold]:
-        return dict.fromkeys(LABELS, Threshold()) | PRESETS[self.preset] | dict(self.thresholds)
+        return {**dict.fromkeys(LABELS, Threshold()), **self.presets[self.preset], **self.thresholds}
 
     def action(self, scores: Mapping[str, float]) -> Action:
         if any(scores[label] >= (level.remove or inf) for label, level in self._levels.items()):

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 from fastapi import Request
 from pydantic import BaseModel, BeforeValidator, Field
 
+from mannerly.policy.policy import Policy
 from mannerly.server.guards import CrossSiteRoute, guarded_router
 from mannerly.server.limits import MAX_BATCH
 from mannerly.server.replies import Refusal, Reply
@@ -66,7 +67,7 @@ async def moderations(body: ModerationRequest, request: Request) -> Reply:
     scores = judged.scores()
     if any(isinstance(item, Part) for item in body.input):  # Parts make up one message.
         scores = [{label: max(part[label] for part in scores) for label in scores[0]}]
-    results = [_result(each, judged.policy.flag_from) for each in scores]
+    results = [_result(each, judged.policy) for each in scores]
     return Reply({"id": f"modr-{secrets.token_hex(12)}", "model": "mannerly", "results": results})
 
 
@@ -80,13 +81,16 @@ def _text_of(item: str | Part) -> str:
     return item.text
 
 
-def _result(scores: Mapping[str, float], flag_from: Mapping[str, float]) -> dict[str, Any]:
+def _result(scores: Mapping[str, float], policy: Policy) -> dict[str, Any]:
     """A category is true where the server's policy flags the labels behind it."""
     values, flags = dict.fromkeys(_APPLIED, 0.0), dict.fromkeys(_APPLIED, False)
     for categories, pick in (_ANY_OF, max), (_ALL_OF, min):
         for name, labels in categories.items():
             values[name] = pick(scores[label] for label in labels)
-            flags[name] = pick(scores[label] >= flag_from[label] for label in labels)
+            flags[name] = pick(scores[label] >= policy.flag_from[label] for label in labels)
+    flags["harassment"] |= any(
+        scores[label] >= policy.flag_from[label] for label in policy.own_harms if label != "identity_hate"
+    )
     return {
         "flagged": any(flags.values()),
         "categories": flags,

@@ -9,7 +9,6 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from mannerly.links.parsing import parse_link
 from mannerly.moderator import MAX_CHARACTERS
-from mannerly.policy.policy import PRESETS
 from mannerly.server.cases import CaseJson, as_json
 from mannerly.server.fresh import until_known
 from mannerly.server.guards import ModeratingRoute, guarded_router
@@ -115,6 +114,6 @@ def _described(service: Service, settings: dict[str, Any]) -> Reply:
     own = {name: settings.get(name) or default for name, default in OwnPolicy().model_dump().items()}
     presets = {
         name: {label: asdict(levels) for label, levels in {**preset, **base.thresholds}.items()}
-        for name, preset in PRESETS.items()
+        for name, preset in base.presets.items()
     }
     return Reply({"policy": own, "default_preset": base.preset, "presets": presets})

@@ -26,6 +26,7 @@ from mannerly.verdict import Action, Verdict
 API = "api"
 """The community that the APIs' callers make up. Each Discord server is another."""
 _MOST_REWRITES = 64
+_FLAGGED_ABUSE = Policy().flag_from["abuse"]
 _CHECKED = {action: TEXTS.labels(action) for action in Action}
 
 
@@ -38,11 +39,15 @@ class Judged(NamedTuple):
         return [*map(self._scores, self.verdicts)]
 
     def _scores(self, verdict: Verdict) -> Mapping[str, float]:
+        scores, flag_from = verdict.scores, self.policy.flag_from
+        # Those clients do not know a model's own labels, so one that flags counts as abuse.
+        if own := [scores[label] for label in self.policy.own_harms if scores[label] >= flag_from[label]]:
+            scores = scores | {"abuse": max(scores["abuse"], *own, _FLAGGED_ABUSE)}
         if verdict.action is Action.REMOVE:
             certain = (finding.label for finding in verdict.findings if finding.score == 1)
-            return verdict.scores | {label if label in HARMS else "abuse": 1.0 for label in certain}
+            return scores | {label if label in HARMS else "abuse": 1.0 for label in certain}
         cleared = verdict.notes and not verdict.flagged and self.policy.action(verdict.scores) is not Action.ALLOW
-        return dict.fromkeys(verdict.scores, 0.0) if cleared else verdict.scores
+        return dict.fromkeys(scores, 0.0) if cleared else scores
 
 
 class Service:

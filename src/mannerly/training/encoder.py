@@ -12,12 +12,12 @@ BASE = "sentence-transformers/all-MiniLM-L6-v2"
 
 
 class Encoder(nn.Module):
-    def __init__(self, bert: Any) -> None:
+    def __init__(self, bert: Any, outputs: int = len(LABELS)) -> None:
         super().__init__()
         self.bert = bert
         self.bert.embeddings.word_embeddings.sparse = True
         width = self.bert.config.hidden_size
-        self.labels = nn.Linear(2 * width, len(LABELS))
+        self.labels = nn.Linear(2 * width, outputs)
         self.marks = nn.Linear(width, 1)
         for head in (self.labels, self.marks):
             nn.init.normal_(head.weight, std=0.005)
@@ -32,7 +32,7 @@ class Encoder(nn.Module):
         return self.labels(torch.cat([mean, peak], dim=1)), self.marks(states).squeeze(-1)
 
 
-def pretrained_encoder() -> Encoder:
+def pretrained_encoder(base: str = BASE, outputs: int = len(LABELS)) -> Encoder:
     # One short pass does not overfit, and dropout is slow on a CPU.
     no_dropout: dict[str, Any] = {"hidden_dropout_prob": 0.0, "attention_probs_dropout_prob": 0.0}
-    return Encoder(AutoModel.from_pretrained(BASE, add_pooling_layer=False, **no_dropout))
+    return Encoder(AutoModel.from_pretrained(base, add_pooling_layer=False, **no_dropout), outputs)

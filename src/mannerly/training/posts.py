@@ -4,6 +4,7 @@ import random
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import torch
 from tokenizers import Regex, Tokenizer, models, pre_tokenizers
@@ -67,7 +68,7 @@ def train_unpaired(piles: Piles, work: Path, output: Path, *, samples: int, back
         ]
 
     model = StyleTransfer(len(numbers), back_transfer=back_transfer)
-    steps = {"batch_tokens": 400, "batches_per_step": 1}
+    steps: dict[str, Any] = {"batch_tokens": 400, "batches_per_step": 1}
     train(model, drawn(), warm_up_loss, work / "copying.pt", rate=5e-3, **steps)
     train(model, drawn(), transfer_loss, work / f"transfer-{back_transfer}.pt", rate=1.5e-3, **steps)
     export_rewriter(model, tokenizer, output)

@@ -36,12 +36,15 @@ def train(
     batch_tokens: int,
     batches_per_step: int,
     embedding_rate: float = 0.0,
+    epochs: int = 1,
+    goes_on: Callable[[int], bool] = lambda _: True,
 ) -> None:
     """Train `model`, going on from `checkpoint` if it exists. A step mixes batches of different lengths.
 
-    Sparse embeddings learn at `embedding_rate`.
+    Sparse embeddings learn at `embedding_rate`. If `samples` are several `epochs` on end, `goes_on` is given the number
+    of each as it ends, and may stop the training.
     """
-    batches = list(_batches(samples, batch_tokens))
+    batches = list(_batches(samples, batch_tokens, min(_POOL, len(samples) // epochs)))
     steps = len(batches) // batches_per_step
     sparse = [module.weight for module in model.modules() if isinstance(module, nn.Embedding) and module.sparse]
     dense = [parameter for parameter in model.parameters() if all(parameter is not other for other in sparse)]
@@ -51,11 +54,11 @@ def train(
     parts: list[nn.Module | torch.optim.Optimizer] = [model, *optimizers]
     first = 0
     if checkpoint.exists():
-        first, *states = torch.load(checkpoint, weights_only=True)
+        first, *states = torch.load(checkpoint, "cpu", weights_only=True)
         for part, state in zip(parts, states, strict=True):
             part.load_state_dict(state)
     model.train()
-    started, losses = time.monotonic(), 0.0
+    started, saved, losses = time.monotonic(), first, 0.0
     for step in range(first, steps):
         for batch in batches[step * batches_per_step : (step + 1) * batches_per_step]:
             loss = summed_loss(model, batch) / (len(samples) / steps)
@@ -66,25 +69,27 @@ def train(
             optimizer.param_groups[0]["lr"] = peak * min((step + 1) / (_WARMUP * steps), 1, 1.3 * (1 - step / steps))
             optimizer.step()
             optimizer.zero_grad()
-        if (step + 1) % _SAVE_EVERY == 0 or step + 1 == steps:
+        epoch = (step + 1) * epochs // steps
+        ends_epoch = epoch > step * epochs // steps
+        if ends_epoch and not goes_on(epoch):
+            break
+        if (step + 1) % _SAVE_EVERY == 0 or ends_epoch:
             partial = checkpoint.with_suffix(".partial")
             torch.save([step + 1, *(part.state_dict() for part in parts)], partial)
             partial.replace(checkpoint)
             minutes = (time.monotonic() - started) / 60
-            logger.info(
-                "step %d of %d, loss %.3f, %.1f minutes", step + 1, steps, losses / (step % _SAVE_EVERY + 1), minutes
-            )
-            losses = 0.0
+            logger.info("step %d of %d, loss %.3f, %.1f minutes", step + 1, steps, losses / (step + 1 - saved), minutes)
+            saved, losses = step + 1, 0.0
     model.eval()
 
 
-def _batches(samples: Sequence[_Sample], tokens: int) -> Iterator[list[_Sample]]:
+def _batches(samples: Sequence[_Sample], tokens: int, pool: int) -> Iterator[list[_Sample]]:
     """Batches of nearly equal lengths, so that little time goes to padding."""
     rng = random.Random(0)
-    for start in range(0, len(samples), _POOL):
+    for start in range(0, len(samples), pool):
         batches: list[list[_Sample]] = [[]]
-        for sample in sorted(samples[start : start + _POOL], key=lambda sample: len(sample.tokens)):
-            if (len(batches[-1]) + 1) * len(sample.tokens) > tokens:
+        for sample in sorted(samples[start : start + pool], key=lambda sample: len(sample.tokens)):
+            if batches[-1] and (len(batches[-1]) + 1) * len(sample.tokens) > tokens:
                 batches.append([])
             batches[-1].append(sample)
         rng.shuffle(batches)

@@ -14,7 +14,7 @@ import {
   table,
   toast,
 } from "./dom.js";
-import { PRESETS, SCORED, actionBadge, excerpt, labelTag } from "./verdicts.js";
+import { PRESETS, actionBadge, excerpt, labelTag, scoredWith } from "./verdicts.js";
 
 const LISTS = {
   deny_words: ["Denied words", "They remove a message, even in disguise."],
@@ -115,7 +115,7 @@ function policyEditor({ policy, presets, default_preset }, query, reload) {
 
   function showThresholds() {
     const headings = ["Label", "Review from", "Remove from", h("span.unseen", "Reset")];
-    fill(thresholds, table(headings, Object.entries(SCORED).map(thresholdRow)));
+    fill(thresholds, table(headings, scoredWith(presets[preset()]).map(thresholdRow)));
   }
 
   function listField([name, [title, about]]) {

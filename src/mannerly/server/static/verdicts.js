@@ -2,7 +2,7 @@
 
 import { capitalised, h, percent } from "./dom.js";
 
-export const SCORED = {
+const SCORED = {
   abuse: "Abuse",
   insult: "Insult",
   threat: "Threat",
@@ -18,6 +18,12 @@ export const PRESETS = {
   balanced: "Abuse and scams. Friendly swearing passes.",
   strict: "Swearing and mild rudeness too.",
 };
+
+/** Pairs of a label and its name: any of a model's own labels among the keys of `byLabel`, then the usual ones. */
+export function scoredWith(byLabel) {
+  const own = Object.keys(byLabel).filter((label) => !Object.hasOwn(SCORED, label));
+  return [...own.map((label) => [label, capitalised(label)]), ...Object.entries(SCORED)];
+}
 
 export const labelTag = (label) => h("span.tag", { "data-label": label }, LABELS[label] ?? label);
 
@@ -55,13 +61,19 @@ export function reasons(findings) {
 
 /** A bar for each label. `show(scores, flagFrom)` moves them, and marks where the policy starts to flag. */
 export function scoreBars() {
-  const rows = Object.entries(SCORED).map(([label, name]) => {
+  const element = h("div.bars");
+  const rows = new Map();
+
+  function add(label, name) {
     const meter = h("div.meter", { role: "meter", ariaLabel: name }, h("i"), h("b"));
-    return { label, meter, value: h("span.value", { ariaHidden: true }), name: h("span", { ariaHidden: true }, name) };
-  });
+    const value = h("span.value", { ariaHidden: true });
+    element.append(h("div", { "data-label": label }, h("span", { ariaHidden: true }, name), meter, value));
+    rows.set(label, { meter, value });
+  }
 
   function show(scores = {}, flagFrom = {}) {
-    for (const { label, meter, value } of rows) {
+    for (const [label, name] of scoredWith(scores)) if (!rows.has(label)) add(label, name);
+    for (const [label, { meter, value }] of rows) {
       const score = scores[label] ?? 0;
       meter.style.setProperty("--score", score);
       meter.style.setProperty("--from", flagFrom[label] ?? 0);
@@ -72,6 +84,5 @@ export function scoreBars() {
   }
 
   show();
-  const lines = rows.map(({ label, name, meter, value }) => h("div", { "data-label": label }, name, meter, value));
-  return { element: h("div.bars", lines), show };
+  return { element, show };
 }

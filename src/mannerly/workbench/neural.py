@@ -1,0 +1,144 @@
+"""Trains a network, and keeps the epoch that did best on the held-out rows."""
+
+import io
+import logging
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import binary_cross_entropy_with_logits
+
+from mannerly.atomic import replacing
+from mannerly.models.network import sigmoid
+from mannerly.models.own import Files, by_windows
+from mannerly.text.windows import WINDOW
+from mannerly.training.trainer import train
+from mannerly.workbench.lesson import Knobs, Lesson
+from mannerly.workbench.measures import mean_auc
+from mannerly.workbench.pretrained import base_tokenizer
+from mannerly.workbench.rows import Array
+
+logger = logging.getLogger(__name__)
+
+DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+_PATIENCE = 2
+_FEW_ROWS = 3_000
+_FEWEST_BATCHES = 60
+"""In an epoch. A small file gets small batches, or it would be over before anything is learnt."""
+_HALF = WINDOW // 2 + 1
+
+
+class Sample(NamedTuple):
+    tokens: list[int]
+    row: int
+
+
+def float_graph(model: nn.Module, sequences: Sequence[list[int]]) -> Files:
+    names: dict[str, Any] = {"input_names": ["tokens"], "dynamic_axes": {"tokens": {1: "length"}}}
+    file: Any = io.BytesIO()
+    with warnings.catch_warnings(action="ignore"):  # The newer exporter fixes the length of a recurrent network.
+        torch.onnx.export(model, (torch.tensor(sequences[:1], dtype=torch.int32),), file, dynamo=False, **names)
+    return {"network.onnx": file.getvalue()}
+
+
+@dataclass(frozen=True)
+class Neural:
+    build: Callable[[str, int, Knobs], nn.Module]
+    """From the base's name, the number of labels and the knobs."""
+    choices: Mapping[str, Sequence[float]]
+    epochs: int = 4
+    batch_tokens: int = 2000
+    export: Callable[[Any, Sequence[list[int]]], Files] = float_graph
+
+    def fit(self, lesson: Lesson, knobs: Knobs, work: Path) -> Files:
+        tokenizer = base_tokenizer(lesson.base)
+        epochs = lesson.epochs or self.epochs * (1 if len(lesson.rows) > _FEW_ROWS else 3)
+        torch.manual_seed(lesson.seed)
+        model = self.build(lesson.base, len(lesson.rows.labels), knobs).to(DEVICE)
+        samples = _samples(lesson, epochs)
+        epoch_tokens = sum(len(sample.tokens) for sample in samples) // epochs
+        targets = torch.tensor(np.nan_to_num(lesson.rows.targets), dtype=torch.float32, device=DEVICE)
+        weights = torch.tensor(lesson.weights, dtype=torch.float32, device=DEVICE)
+
+        def loss(model: nn.Module, batch: list[Sample]) -> Tensor:
+            logits, rows = _logits(model, [sample.tokens for sample in batch]), [sample.row for sample in batch]
+            return binary_cross_entropy_with_logits(logits, targets[rows], weights[rows], reduction="sum")
+
+        best = _Best(model, lesson, work / "best.pt")
+        train(
+            model,
+            samples,
+            loss,
+            work / "checkpoint.pt",
+            rate=knobs["rate"],
+            embedding_rate=knobs["embedding_rate"],
+            batch_tokens=min(self.batch_tokens, epoch_tokens // _FEWEST_BATCHES),
+            batches_per_step=2,
+            epochs=epochs,
+            goes_on=best.goes_on,
+        )
+        best.restore()
+        graph = self.export(model.cpu().eval(), [sample.tokens for sample in samples[-300:]])
+        return {**graph, "tokenizer.json": tokenizer.to_str().encode()}
+
+
+def _samples(lesson: Lesson, epochs: int) -> list[Sample]:
+    """Of a text longer than a window, the start and the end."""
+    rng, tokenizer = np.random.default_rng(lesson.seed), base_tokenizer(lesson.base)
+    drawn = np.concatenate([lesson.drawn(rng) for _ in range(epochs)]).tolist()
+    samples = {}
+    for row in set(drawn):
+        tokens = tokenizer.encode_batch_fast([lesson.rows.texts[row]])[0].ids
+        samples[row] = Sample(tokens if len(tokens) <= 2 * _HALF else tokens[:_HALF] + tokens[-_HALF:], row)
+    return [samples[row] for row in drawn]
+
+
+def _logits(model: nn.Module, sequences: list[list[int]]) -> Tensor:
+    longest = max(map(len, sequences))
+    padded = np.array([sequence + [0] * (longest - len(sequence)) for sequence in sequences])
+    logits: Tensor = model(torch.from_numpy(padded).to(DEVICE))[0]
+    return logits
+
+
+class _Best:
+    """The best epoch so far. It is kept in a file, so that it outlives an interruption."""
+
+    def __init__(self, model: nn.Module, lesson: Lesson, path: Path) -> None:
+        self._model, self._rows, self._path = model, lesson.held_out, path
+        self._tokenizer = base_tokenizer(lesson.base)
+        self._epoch, self._merit = 0, (-1.0, 0.0)
+        if path.exists():
+            self._epoch, self._merit, _ = torch.load(path, "cpu", weights_only=True)
+
+    def goes_on(self, epoch: int) -> bool:
+        self._model.eval()
+        logits = by_windows(self._tokenizer, self._rows.texts, self._run)
+        self._model.train()
+        auc, error = mean_auc(self._rows, logits), float(np.nanmean((sigmoid(logits) - self._rows.targets) ** 2))
+        logger.info("epoch %d: held-out AUC %.4f", epoch, auc)
+        if (auc, -error) > self._merit:  # On a few rows, the AUC often ties.
+            self._epoch, self._merit = epoch, (auc, -error)
+            with replacing(self._path) as partial, partial.open("wb") as file:
+                torch.save([epoch, self._merit, self._model.state_dict()], file)
+        return bool(epoch - self._epoch < _PATIENCE)
+
+    def restore(self) -> None:
+        logger.info("keeping epoch %d", self._epoch)
+        self._model.load_state_dict(torch.load(self._path, "cpu", weights_only=True)[2])
+
+    @torch.no_grad()
+    def _run(self, sequences: list[list[int]]) -> Array:
+        logits = np.empty((len(sequences), len(self._rows.labels)))
+        order = np.argsort([*map(len, sequences)]).tolist()
+        for _, group in groupby(order, lambda row: len(sequences[row])):
+            alike = list(group)
+            for start in range(0, len(alike), 64):
+                rows = alike[start : start + 64]
+                logits[rows] = _logits(self._model, [sequences[row] for row in rows]).cpu().numpy()
+        return logits
