@@ -17,7 +17,9 @@ from mannerly.text.reader import Reader
 from mannerly.training.corpora import load, scam_messages
 from mannerly.training.hashed import fit_hashed
 
-_CHAT_ROWS = 12_000
+_CHAT_ROWS = 10_000
+_LINKED = col("text").str.contains(r"https?://|www\.")
+_HONEST_LINK_WEIGHT = 12
 _USUAL_SITES = ["youtube.com", "github.com", "store.steampowered.com", "bit.ly"]
 
 
@@ -38,7 +40,9 @@ class ScamTrainer:
         weight = when(source.str.starts_with("discord")).then(1 + 2 * col("scam"))
         weight = weight.when(source.is_in(["sms", "x_model_labelled"])).then(0.3).otherwise(1.0)
         written = rows.filter(col("corpus").str.contains("^written/(scam|honest|everyday|game)"))
-        chat = rows.filter(col("corpus").is_in(["irc", "gitter", "goemotions"])).sample(_CHAT_ROWS, seed=0)
+        chat = rows.filter(col("corpus").is_in(["irc", "gitter", "goemotions"]))
+        # Honest links are scarce in the scam corpora, and "open this link" is how people help each other.
+        chat = pl.concat(part.sample(_CHAT_ROWS, seed=0) for part in (chat.filter(_LINKED), chat.filter(~_LINKED)))
         others = pl.concat([written.unique("text", maintain_order=True), chat]).select("text", "scam", weight=1.0)
         real = real.select("text", "scam", weight=weight / col("copies").sqrt())
         messages = pl.concat([real, others], how="vertical_relaxed")
@@ -53,7 +57,9 @@ class ScamTrainer:
             evidence(score, word_model.logit(features), worst)
             for score, (features, worst) in zip(dev["wording"], self._features(dev), strict=True)
         ]
-        model = LogisticRegression(C=0.3, max_iter=1000).fit([list(row.values())[1:] for row in rows], dev["scam"] > 0)
+        weight = when(col("corpus").str.starts_with("chat/") & _LINKED).then(_HONEST_LINK_WEIGHT).otherwise(1)
+        model = LogisticRegression(C=0.3, max_iter=1000)
+        model.fit([list(row.values())[1:] for row in rows], dev["scam"] > 0, dev.select(weight).to_series())
         return dict(zip(rows[0], [float(model.intercept_[0]), *model.coef_[0].tolist()], strict=True))
 
     def _features(self, messages: pl.DataFrame) -> Iterator[tuple[Features, float]]:
