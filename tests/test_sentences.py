@@ -87,5 +87,12 @@ def test_a_proposal_must_keep_the_meaning(typed, proposal, kept):
     assert Meaning(only(typed), marked, READER.lexicon.words).is_kept_by(plain_words(proposal)) == kept
 
 
+def test_changes_that_touch_no_rude_word_are_undone():
+    meaning = Meaning(only("the damn train to Leeds or York is late"), [], READER.lexicon.words)
+    assert meaning.least_of(plain_words("the train to leeds is late")) == plain_words(
+        "the train to leeds or york is late"
+    )
+
+
 def test_swearing_is_not_found_inside_other_words():
     assert not SWEARING.search("Kshitij Yamashita of Scunthorpe will assess the class's shiitake scrap in a shell")

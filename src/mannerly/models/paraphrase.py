@@ -23,9 +23,8 @@ _MOST_ADDED = 10
 class Paraphraser:
     def __init__(self, folder: ModelFolder) -> None:
         self._tokenizer = Tokenizer.from_buffer(folder.read("tokenizer.json"))
-        graphs = map(folder.read, ("encoder.onnx", "decoder.onnx"))
-        self._encoder, self._decoder = (session(graph, _THREADS) for graph in graphs)
-        self._copy_bonus: float = folder["copy_bonus"]
+        graphs = map(folder.read, ("decoder.onnx", "encoder.onnx"))
+        self._decoder, self._encoder = (session(graph, _THREADS) for graph in graphs)
 
     def knows(self, word: str) -> bool:
         return UNKNOWN not in self._tokenizer.encode(word).ids
@@ -54,7 +53,6 @@ class Paraphraser:
         inputs = {"memory": memory, "prefix": np.array([[START, *tokens, *guess[:-1]]])}
         logits: NDArray[np.float32] = self._decoder.run(None, inputs)[0][0, len(tokens) :]
         logits[:, [START, UNKNOWN]] = -np.inf
-        logits[:, source] += self._copy_bonus
         for row, guessed in zip(logits, guess, strict=True):
             likeliest = np.argpartition(-row, _RIVALS)[: _RIVALS + 1].tolist()
             best, *rivals = sorted(likeliest, key=lambda token: -row[token])

@@ -43,6 +43,15 @@ class Meaning:
         """Whether little but the rudeness is lost if the sentence goes."""
         return len(self._point) <= 2
 
+    def least_of(self, words: Sequence[str]) -> list[str]:
+        """A rewording without its changes to the point that touch no rude word."""
+        least = list(self._words)
+        for first, last, new in reversed(changes(self._words, words)):
+            old = self._words[first:last]
+            if self._rude.intersection(old) or not (set(old) & set(self._point)):
+                least[first:last] = new
+        return least
+
     def is_kept_by(self, words: Sequence[str]) -> bool:
         return self._keeps_the_point(words) and self._keeps_negation(words) and self._is_well_formed(words)
 

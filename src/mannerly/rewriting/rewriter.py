@@ -87,15 +87,16 @@ class Rewriter:
             return ""
         meaning = Meaning(sentence, verdict.findings, self._reader.lexicon.words)
         only_suspect = not (verdict.flagged or _swears(sentence.words))
-        for words in islice(self._proposals(sentence.words, ask_llm), _PROPOSALS):
-            if only_suspect and words == sentence.words:
+        for proposal in islice(self._proposals(sentence.words, ask_llm), _PROPOSALS):
+            if only_suspect and proposal == sentence.words:
                 break
-            if meaning.is_slight and verdict.flagged and not says_something(words):
+            if meaning.is_slight and verdict.flagged and not says_something(proposal):
                 return ""
-            if words and meaning.is_kept_by(words) and not _swears(words):
-                [again] = self._check_many([polite := sentence.reworded(words)])
-                if not is_rude(again) and _is_acceptable(again, verdict):
-                    return polite
+            for words in (meaning.least_of(proposal), proposal):
+                if words and words != sentence.words and meaning.is_kept_by(words) and not _swears(words):
+                    [again] = self._check_many([polite := sentence.reworded(words)])
+                    if not is_rude(again) and _is_acceptable(again, verdict):
+                        return polite
         if only_suspect:
             return sentence.text
         return "" if meaning.is_slight or gravity(verdict) >= _GRAVE else None

@@ -25,7 +25,7 @@ _PROTECTED = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _SPLIT_CONTRACTION = re.compile(r"(?<=\w) '(?=(?:s|t|re|ve|ll|d|m)\b)")
-WORD = re.compile(rf"\d+(?:[.,:]\d+)+|\w+(?:(?:'|{_SPLIT_CONTRACTION.pattern})\w+)*|[.!?]+|\S")
+WORD = re.compile(rf"\d+(?:[.,:]\d+)+|\w+(?:(?:'|{_SPLIT_CONTRACTION.pattern})\w+)*|[.!?]+(?: [.!?]+)*|\S")
 _CLOSING = re.compile(r"[.!?]+|[,;:%)]")
 _ENDING = re.compile(r"[.!?]+")
 _ABBREVIATIONS = frozenset(["mr", "mrs", "ms", "dr", "st", "vs", "e", "g", "i"])

@@ -24,8 +24,8 @@ class _Half(nn.Module):
         return getattr(self.model, self._method)(*inputs)
 
 
-def export_rewriter(model: Any, tokenizer: Tokenizer, folder: Path, copy_bonus: float = 0.0) -> None:
-    """`model` has `encode(source)` and `decode(memory, prefix)`. `copy_bonus` favours the author's own words."""
+def export_rewriter(model: Any, tokenizer: Tokenizer, folder: Path) -> None:
+    """`model` has `encode(source)` and `decode(memory, prefix)`."""
     source, prefix = torch.tensor([[3, 4, 5, 1]]), torch.tensor([[0, 3, 4]])
     with torch.no_grad():
         files = {
@@ -33,7 +33,7 @@ def export_rewriter(model: Any, tokenizer: Tokenizer, folder: Path, copy_bonus: 
             "decoder.onnx": _graph(_Half(model, "decode"), memory=model.encode(source), prefix=prefix),
             "tokenizer.json": tokenizer.to_str().encode(),
         }
-    write_folder(folder, files, copy_bonus=copy_bonus)
+    write_folder(folder, files)
 
 
 def _graph(half: nn.Module, **inputs: Tensor) -> bytes:
