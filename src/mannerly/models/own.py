@@ -86,4 +86,4 @@ class OwnModel:
 
 
 def mean_logits(members: Sequence[Member], texts: Sequence[str]) -> NDArray[np.float64]:
-    return np.asarray(sum(member.logits(texts).astype(np.float64) for member in members)) / len(members)
+    return np.asarray(sum(member.logits(texts).astype(np.float64) for member in members) / len(members))
