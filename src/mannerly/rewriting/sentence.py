@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
+from itertools import pairwise
 from typing import NamedTuple
 
 from mannerly.links.parsing import find_links
@@ -99,8 +100,11 @@ class Sentence:
         return self.text[slice(*self.spans[at])]
 
     def reworded(self, words: Sequence[str]) -> str:
-        """The typed sentence, changed only where `words` differ from its own, in the author's letter case."""
-        edits = [self._edit(first, last, new) for first, last, new in changes(self.words, words)]
+        """The typed sentence, changed only where `words` differ from its own, in the author's letter case.
+
+        `words` must hold `KEPT` as often as the sentence does.
+        """
+        edits = [self._edit(first, last, new) for first, last, new in _changes_around_kept(self.words, words)]
         text = Reading(self.text).edited(edits).text
         if edits and KEPT not in words:
             text = _SPLIT_CONTRACTION.sub("'", text)
@@ -138,6 +142,14 @@ def changes(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int, Sequ
     """Each stretch of `old` that differs, and what stands there in `new`."""
     opcodes = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
     return [(first, last, new[start:end]) for kind, first, last, start, end in opcodes if kind != "equal"]
+
+
+def _changes_around_kept(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[int, int, Sequence[str]]]:
+    """A plain comparison might move a `KEPT`, and so lose what it stands for."""
+    bounds = ([-1, *(at for at, word in enumerate(words) if word == KEPT), len(words)] for words in (old, new))
+    for (left, right), (start, end) in zip(*map(pairwise, bounds), strict=True):
+        for first, last, words in changes(old[left + 1 : right], new[start + 1 : end]):
+            yield left + 1 + first, left + 1 + last, words
 
 
 def _wrapped(text: str, start: int, end: int) -> Span:

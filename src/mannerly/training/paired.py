@@ -72,5 +72,5 @@ def paired_loss(model: PairedModel, batch: list[Pair]) -> Tensor:
     # Rivals are the commonest pieces, which come first, those of this batch, and a few at random.
     table = model.t5.shared.weight
     others = torch.arange(len(table))[:_ALWAYS_SCORED], source.flatten(), torch.randint(len(table), (1500,))
-    rivals, places = torch.cat([target[target != 0], *others]).unique(return_inverse=True)
+    rivals, places = torch.unique(torch.cat([target[target != 0], *others]), return_inverse=True)
     return cross_entropy(states @ table[rivals].T, places[: len(states)], reduction="sum")

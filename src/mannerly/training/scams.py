@@ -37,8 +37,8 @@ class ScamTrainer:
         """From the written and chat ones among `rows`, and the real messages of `splits`."""
         real = pl.concat(scam_messages(self._data, split) for split in splits)
         source = col("source")
-        weight = when(source.str.starts_with("discord")).then(1 + 2 * col("scam"))
-        weight = weight.when(source.is_in(["sms", "x_model_labelled"])).then(0.3).otherwise(1.0)
+        discord = when(source.str.starts_with("discord")).then(1 + 2 * col("scam"))
+        weight = discord.when(source.is_in(["sms", "x_model_labelled"])).then(0.3).otherwise(1.0)
         written = rows.filter(col("corpus").str.contains("^written/(scam|honest|everyday|game)"))
         chat = rows.filter(col("corpus").is_in(["irc", "gitter", "goemotions"]))
         # Honest links are scarce in the scam corpora, and "open this link" is how people help each other.

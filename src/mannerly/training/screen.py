@@ -76,8 +76,8 @@ def _diluted(samples: Sequence[Sample], calm: Sequence[list[int]], rng: np.rando
     for sample in samples:
         gate = sample.targets[-1]
         if len(sample.tokens) < _SHORT and rng.random() < (0.5 if gate == 1 else 0.03):
-            around = calm[rng.integers(len(calm))][: WINDOW - _SHORT]
-            place = rng.choice([0, len(around), rng.integers(len(around) + 1)])
+            around = calm[int(rng.integers(len(calm)))][: WINDOW - _SHORT]
+            place = rng.choice([0, len(around), int(rng.integers(len(around) + 1))])
             tokens = around[:place] + sample.tokens + around[place:]
             diluted.append(Sample(tokens, [*[UNKNOWN] * len(LABELS), gate], None, 1.0))
     return diluted
