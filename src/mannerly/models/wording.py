@@ -14,6 +14,8 @@ from mannerly.text.windows import surrounded_sentences, windows
 _WORTH_A_LOOK = [*map(LABELS.index, HARMS), len(LABELS)]
 _ABUSE = [LABELS.index(label) for label in HARMS if label != "scam"]
 _SETTLED = 0.92
+_STRICTER = 1.8
+"""Added to the gate for a sentence read alone, which counts only if it is clearly abusive."""
 _OUT_OF_CONTEXT = 1.0
 """Taken off the logits of a sentence read alone, since its neighbours may excuse it."""
 
@@ -40,7 +42,7 @@ class WordingModel:
         whole = {index: scored.scores[index, _ABUSE].max() for index in scored.read_closely()}
         parts = [(at, part) for at in whole if whole[at] < _SETTLED for part in surrounded_sentences(texts[at])]
         if parts:
-            alone = self._two_stages([part[0] for _, part in parts], gate, _OUT_OF_CONTEXT)
+            alone = self._two_stages([part[0] for _, part in parts], gate + _STRICTER, _OUT_OF_CONTEXT)
             for sentence in alone.read_closely():
                 index, part = parts[sentence]
                 if alone.scores[sentence, _ABUSE].max() > max(whole[index], 0.5):
