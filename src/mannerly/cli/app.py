@@ -10,7 +10,7 @@ import typer
 
 from mannerly.attachments import picture_hash
 from mannerly.cli import bot, server, training, workbench
-from mannerly.cli.options import ModelFolder, Preset, RewriterFolder
+from mannerly.cli.options import Column, ModelFolder, Preset, RewriterFolder, Sheet
 from mannerly.errors import FileError, MannerlyError, PictureError
 from mannerly.settings import load_settings
 from mannerly.verdict import Action
@@ -59,10 +59,10 @@ def scan(
             "--output", "-o", dir_okay=False, help="Its extension picks the format. Else JSON Lines are printed."
         ),
     ] = None,
-    column: Annotated[str | None, typer.Option(help="The column that holds the text.")] = None,
+    column: Column = None,
     kind: Annotated[str | None, typer.Option("--format", help="The input's format, if not its extension.")] = None,
     encoding: Annotated[str, typer.Option(help="The input's encoding.", show_default="UTF-8")] = "utf-8-sig",
-    sheet: Annotated[str | None, typer.Option(help="The sheet of an xlsx file.")] = None,
+    sheet: Sheet = None,
     rewrite: Annotated[bool, typer.Option("--rewrite", help="Add each row's polite version.")] = False,
     preset: Preset = None,
     model: ModelFolder = None,

@@ -3,24 +3,20 @@
 # ruff: noqa: PLC0415 - these need an extra, and `check` must stay quick to start
 
 import json
-import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from mannerly.errors import MissingExtraError
+from mannerly.cli.options import Column, Sheet
+from mannerly.cli.training import training_extra
 from mannerly.settings import load_settings
 
 File = Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="csv, tsv, jsonl, parquet or xlsx.")]
-Column = Annotated[str | None, typer.Option(help="The column that holds the text.")]
 Labels = Annotated[list[str] | None, typer.Option(metavar="A,B", help="The columns that hold the labels.")]
 Harmless = Annotated[list[str] | None, typer.Option(metavar="A,B", help="The classes that must never be flagged.")]
 Merge = Annotated[str | None, typer.Option(metavar="NAME", help="Join all harmful labels into one of this name.")]
 Encoding = Annotated[str, typer.Option(help="The file's encoding.", show_default="UTF-8")]
-Sheet = Annotated[str | None, typer.Option(help="The sheet of an xlsx file.")]
 Report = Annotated[Path | None, typer.Option("--output", "-o", dir_okay=False, help="The HTML report to write.")]
 ShowSlurs = Annotated[bool, typer.Option("--show-slurs", help="Do not mask slurs and swearing.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the main figures as JSON.")]
@@ -39,7 +35,7 @@ def explore(
     as_json: AsJson = False,
 ) -> None:
     """Write a report on a labelled file."""
-    with _workbench():
+    with training_extra():
         from mannerly.workbench.explore import explore_file
         from mannerly.workbench.source import Source
 
@@ -87,7 +83,7 @@ def train(
     base: Annotated[str | None, typer.Option(help="A pretrained BERT: a folder, or a Hugging Face name.")] = None,
 ) -> None:
     """Train a model on a labelled file. The same command resumes an interrupted run."""
-    with _workbench():
+    with training_extra():
         from mannerly.workbench.plan import Plan
         from mannerly.workbench.run import train_model
         from mannerly.workbench.source import Source
@@ -113,7 +109,7 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Measure models on a labelled file, side by side, and write a report."""
-    with _workbench():
+    with training_extra():
         from mannerly.workbench.evaluate import evaluate_models, summary
         from mannerly.workbench.source import Source
 
@@ -125,14 +121,3 @@ def evaluate(
 
 def _listed(options: list[str] | None) -> tuple[str, ...]:
     return tuple(part.strip() for option in options or () for part in option.split(",") if part.strip())
-
-
-@contextmanager
-def _workbench() -> Iterator[None]:
-    """Around the imports. Progress goes to standard error."""
-    logging.basicConfig(level=logging.ERROR, format="%(message)s")
-    logging.getLogger("mannerly").setLevel(logging.INFO)
-    try:
-        yield
-    except ImportError as error:
-        raise MissingExtraError("train") from error

@@ -11,6 +11,7 @@ from mannerly.links.parsing import Link
 from mannerly.models.hashed import Features, hashed
 from mannerly.models.model import Model
 from mannerly.models.network import probability
+from mannerly.text.reading import stripped_span
 from mannerly.verdict import Finding
 
 FAINT = 0.02
@@ -68,7 +69,7 @@ def judge_scam(
         return score, []
     findings = [risk for risk in risks if risk.score >= 0.1]
     if worst < report_from or wording >= report_from:
-        span = len(text) - len(text.lstrip()), len(text.rstrip())
+        span = stripped_span(text)
         findings.append(Finding("scam", score, *span, f"reads like {_script(text)}"))
     return score, findings
 

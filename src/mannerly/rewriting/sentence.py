@@ -28,7 +28,7 @@ _PROTECTED = re.compile(
 _SPLIT_CONTRACTION = re.compile(r"(?<=\w) '(?=(?:s|t|re|ve|ll|d|m)\b)")
 WORD = re.compile(rf"\d+(?:[.,:]\d+)+|\w+(?:(?:'|{_SPLIT_CONTRACTION.pattern})\w+)*|[.!?]+(?: [.!?]+)*|\S")
 _CLOSING = re.compile(r"[.!?]+|[,;:%)]")
-_ENDING = re.compile(r"[.!?]+")
+ENDING = re.compile(r"[.!?]+")
 _ABBREVIATIONS = frozenset(["mr", "mrs", "ms", "dr", "st", "vs", "e", "g", "i"])
 _WRAPPING = "*_~|"
 
@@ -71,7 +71,7 @@ def sentences(text: str, reader: Reader) -> Iterator["Sentence"]:
     """A sentence longer than `LONGEST` words comes in parts, cut at commas where it has any."""
     words: list[Word] = []
     for word in typed_words(text, reader):
-        if words and _ends(words, text[words[-1].end : word.start]) and not _ENDING.fullmatch(word.text):
+        if words and _ends(words, text[words[-1].end : word.start]) and not ENDING.fullmatch(word.text):
             yield Sentence(text, words)
             words = []
         if len(words) == LONGEST:
@@ -85,7 +85,7 @@ def sentences(text: str, reader: Reader) -> Iterator["Sentence"]:
 
 def _ends(words: list[Word], gap: str) -> bool:
     abbreviated = len(words) > 1 and words[-1].text == "." and words[-2].text in _ABBREVIATIONS
-    stopped = _ENDING.fullmatch(words[-1].text) and ".." not in words[-1].text and not abbreviated
+    stopped = ENDING.fullmatch(words[-1].text) and ".." not in words[-1].text and not abbreviated
     return "\n" in gap or bool(stopped and re.search(r"\s", gap))
 
 

@@ -38,6 +38,10 @@ class Reading(NamedTuple):
         return start, end
 
 
+def stripped_span(text: str) -> Span:
+    return len(text) - len(text.lstrip()), len(text.rstrip())
+
+
 def _source(moves: list[_Move], position: int) -> Span:
     index = bisect_right(moves, position, key=itemgetter(0)) - 1
     if index >= 0:

@@ -9,10 +9,10 @@ from sklearn.linear_model import LogisticRegression
 
 from mannerly.labels import JIGSAW, LABELS
 from mannerly.models.network import Floats, Network, sigmoid
+from mannerly.models.own import by_windows
 from mannerly.models.wording import doubt
 from mannerly.policy.policy import Policy
 from mannerly.text.reader import Reader
-from mannerly.text.windows import windows
 from mannerly.training.corpora import load
 from mannerly.training.examples import written_rows
 from mannerly.training.workspace import Workspace
@@ -42,10 +42,9 @@ def dev_rows(data: Path, examples: Path) -> pl.DataFrame:
 
 
 def dev_logits(space: Workspace, graph: Path, texts: pl.Series) -> Floats:
-    reader = Reader(space.lexicon())
-    by_text = [windows(space.tokenizer.encode(reader.read(text).text).ids) for text in texts]
-    logits, _ = Network(graph.read_bytes(), 384).run([window for text in by_text for window in text])
-    return np.maximum.reduceat(logits, np.cumsum([0, *map(len, by_text[:-1])]))
+    reader, network = Reader(space.lexicon()), Network(graph.read_bytes(), 384)
+    read = [reader.read(text).text for text in texts]
+    return by_windows(space.tokenizer, read, lambda sequences: network.run(sequences)[0])
 
 
 def fit_blend(rows: pl.DataFrame, careful: Floats, quick: Floats) -> Floats:

@@ -9,14 +9,12 @@ from pathlib import Path
 
 from mannerly.moderator import Moderator
 from mannerly.rewriting.rudeness import SWEARING, is_rude
-from mannerly.rewriting.sentence import KEPT, LONGEST, changes, plain_words
+from mannerly.rewriting.sentence import ENDING, KEPT, LONGEST, changes, plain_words
 from mannerly.training.corpora import load
 
 Words = list[str]
 Pairs = dict[tuple[str, ...], list[Words]]
 """For each rude sentence, its polite versions. An empty one says that nothing is worth keeping."""
-
-_ENDING = re.compile(r"[.!?]+")
 
 
 def written_pairs(folder: Path, split: str) -> list[tuple[str, str]]:
@@ -39,15 +37,13 @@ def crowd_pairs(data: Path) -> Pairs:
 
 
 def _words(text: str) -> Words:
-    """ParaDetox spaces out its punctuation."""
-    text = re.sub(r"(?<=[.!?]) (?=[.!?])", "", text.replace("\u2019", "'"))
-    return [word if word.isascii() else KEPT for word in plain_words(text)]
+    return [word if word.isascii() else KEPT for word in plain_words(text.replace("\u2019", "'"))]
 
 
 def _essential(source: Words, target: Words) -> Words:
     """Undoes the workers' corrections of spelling and punctuation, as an author's own style stays."""
-    ending = source[-1:] if _ENDING.fullmatch(source[-1]) else []
-    source, target = (words[:-1] if words and _ENDING.fullmatch(words[-1]) else words for words in (source, target))
+    ending = source[-1:] if ENDING.fullmatch(source[-1]) else []
+    source, target = (words[:-1] if words and ENDING.fullmatch(words[-1]) else words for words in (source, target))
     words = list(source)
     for first, last, new in reversed(changes(source, target)):
         old_letters, new_letters = (re.sub(r"\W", "", "".join(part)) for part in (source[first:last], new))
@@ -74,7 +70,7 @@ def _varied(source: Words, target: Words, rng: random.Random) -> Iterator[tuple[
         yield [KEPT, *source], [KEPT, *target]
     elif target and luck < 0.06:
         yield [*source, KEPT], [*target, KEPT]
-    elif target and luck < 0.3 and _ENDING.fullmatch(source[-1]) and source[-1] == target[-1]:
+    elif target and luck < 0.3 and ENDING.fullmatch(source[-1]) and source[-1] == target[-1]:
         yield source[:-1], target[:-1]
     else:
         yield source, target

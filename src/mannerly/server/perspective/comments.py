@@ -12,6 +12,7 @@ from mannerly.server.perspective.attributes import ATTRIBUTES, Scores
 from mannerly.server.perspective.checks import judged_attributes, suggested_scores
 from mannerly.server.replies import Reply
 from mannerly.server.service import service_of
+from mannerly.text.reading import stripped_span
 
 router = guarded_router(CrossSiteRoute, "Perspective")
 
@@ -51,7 +52,7 @@ async def suggest_score(body: messages.SuggestCommentScoreRequest, request: Requ
 
 def _sentences(text: str) -> list[str]:
     """They join up to the text. Where there are very many, neighbours share a span."""
-    ends = [match.end() for match in _SENTENCE_END.finditer(text, len(text) - len(text.lstrip()), len(text.rstrip()))]
+    ends = [match.end() for match in _SENTENCE_END.finditer(text, *stripped_span(text))]
     ends = ends[:: len(ends) // _MOST_SPANS + 1]
     return [text[start:end] for start, end in zip([0, *ends], [*ends, len(text)], strict=True)]
 
