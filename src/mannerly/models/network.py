@@ -17,7 +17,12 @@ onnxruntime.disable_telemetry_events()  # In case the program loaded it first.
 
 Floats = NDArray[np.float32]
 
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+def cores() -> int:
+    """How many threads to use. A worker process that has one core of several says so in `OMP_NUM_THREADS`."""
+    if (limit := os.environ.get("OMP_NUM_THREADS", "")).isdecimal():
+        return max(int(limit), 1)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def session(graph: bytes, threads: int) -> onnxruntime.InferenceSession:
@@ -49,7 +54,7 @@ class Network:
 
         batches = self._batches(sequences)
         if len(batches) > 1 and sum(map(len, sequences)) * 8 > self._batch_tokens:
-            with ThreadPoolExecutor(CORES) as pool:
+            with ThreadPoolExecutor(cores()) as pool:
                 list(pool.map(run_batch, batches))
         else:
             for rows in batches:

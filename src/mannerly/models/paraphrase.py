@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from mannerly.models.folder import ModelFolder
-from mannerly.models.network import CORES, Floats, session
+from mannerly.models.network import Floats, cores, session
 
 START, END, UNKNOWN = 0, 1, 2
 
-_THREADS = min(CORES, 4)
+_MOST_THREADS = 4
 _RIVALS = 3
 _UNLIKELY = 7.0
 """Rewordings whose log-probability is this far under the best one's are not offered."""
@@ -24,7 +24,7 @@ class Paraphraser:
     def __init__(self, folder: ModelFolder) -> None:
         self._tokenizer = Tokenizer.from_buffer(folder.read("tokenizer.json"))
         graphs = map(folder.read, ("decoder.onnx", "encoder.onnx"))
-        self._decoder, self._encoder = (session(graph, _THREADS) for graph in graphs)
+        self._decoder, self._encoder = (session(graph, min(cores(), _MOST_THREADS)) for graph in graphs)
 
     def knows(self, word: str) -> bool:
         return UNKNOWN not in self._tokenizer.encode(word).ids
