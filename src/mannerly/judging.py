@@ -22,13 +22,20 @@ from mannerly.verdict import Action, Finding, Verdict
 class Judge:
     """Judges by the bundled labels alone."""
 
-    def __init__(self, model: Model, policy: Policy, reader: Reader, *, screen: bool) -> None:
+    def __init__(self, model: Model, policy: Policy, previous: "Judge | None", *, screen: bool) -> None:
+        """The reader and the judge of links are large, so those of `previous` are shared where the lists agree."""
         thresholds = {label: levels for label, levels in policy.thresholds.items() if label in LABELS}
         self._model, self._policy, self._screen = model, replace(policy, thresholds=thresholds, own_presets={}), screen
-        self.reader = reader
-        self.links = LinkJudge(model.names, model.lexicon, policy.allow_domains, policy.block_domains)
-        self._allowed = WordList(policy.allow_words, reader) or None
-        self._denied = WordList(policy.deny_words, reader) or None
+        if previous and list(previous._policy.deny_words) == list(policy.deny_words):
+            self.reader: Reader = previous.reader
+        else:
+            self.reader = Reader(model.lexicon.also_hiding(policy.deny_words))
+        if previous and _domains(previous._policy) == _domains(policy):
+            self.links: LinkJudge = previous.links
+        else:
+            self.links = LinkJudge(model.names, model.lexicon, *_domains(policy))
+        self._allowed = WordList(policy.allow_words, self.reader) or None
+        self._denied = WordList(policy.deny_words, self.reader) or None
         self._report_from = {label: min(least, 0.5) for label, least in self._policy.flag_from.items()}
         self._quiet_below = min(MILD, *self._report_from.values())
 
@@ -71,6 +78,10 @@ class Judge:
         notes = tuple(f"skipped the malformed link at {link.start} to {link.end}" for link in links if not link.host)
         action = Action.REMOVE if denied else self._policy.action(scores)
         return Verdict(action, scores, tuple(sorted(findings + denied, key=lambda finding: finding.start)), notes)
+
+
+def _domains(policy: Policy) -> tuple[list[str], list[str]]:
+    return list(policy.allow_domains), list(policy.block_domains)
 
 
 class OwnJudge:

@@ -17,7 +17,6 @@ from mannerly.policy.policy import Policy, own_presets
 from mannerly.rewriting.llm import LLM
 from mannerly.rewriting.rewriter import Rewriter
 from mannerly.rewriting.warning import warning
-from mannerly.text.reader import Reader
 from mannerly.verdict import Finding, Verdict
 
 MAX_CHARACTERS = 100_000
@@ -47,21 +46,19 @@ class Moderator:
         self._paraphraser = bundled_paraphraser if rewriter is None else LazyParaphraser(Path(rewriter))
         self._llm, self._screen = llm, screen
         self._own_presets = own_presets(None if model is None else Path(model))
-        self._adopt(policy or Policy(), reader=None)
+        self._adopt(policy or Policy(), previous=None)
 
     def with_policy(self, policy: Policy) -> "Moderator":
         """A moderator with another policy, on the same copy of the models."""
         other = copy(self)
-        # A reader's cache is large, and depends only on the deny words.
-        other._adopt(policy, self._bundled.reader if list(policy.deny_words) == list(self.policy.deny_words) else None)
+        other._adopt(policy, self._bundled)
         return other
 
-    def _adopt(self, policy: Policy, reader: Reader | None) -> None:
+    def _adopt(self, policy: Policy, previous: Judge | None) -> None:
         if policy.own_presets != self._own_presets:
             policy = replace(policy, own_presets=self._own_presets)
         self.policy = policy
-        reader = reader or Reader(self._model.lexicon.also_hiding(policy.deny_words))
-        self._bundled = Judge(self._model, policy, reader, screen=self._screen)
+        self._bundled = Judge(self._model, policy, previous, screen=self._screen)
         self._judge = OwnJudge(self._bundled, self._model.own, policy) if self._model.own else self._bundled
 
     def check(self, text: str, images: Sequence[PictureSource] = ()) -> Verdict:
