@@ -10,7 +10,14 @@ from mannerly import Moderator
 settings.register_profile("quick", derandomize=True, max_examples=150, deadline=None, database=None)
 settings.load_profile("quick")
 
-EXTRAS = {"images": "rapidocr", "train": "torch", "discord": "discord", "server": "fastapi", "postgres": "psycopg"}
+EXTRAS = {
+    "images": "rapidocr",
+    "train": "torch",
+    "discord": "discord",
+    "server": "fastapi",
+    "postgres": "psycopg",
+    "ray": "ray",
+}
 
 
 def pytest_runtest_setup(item):
