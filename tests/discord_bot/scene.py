@@ -17,6 +17,7 @@ from mannerly.settings import Settings
 
 INSULT = "shut up, you worthless idiot"
 INSULTS = [INSULT, "you are a pathetic stupid moron", "go to hell you fucking loser", "I will find you and kill you"]
+INSULTS += ["fuck off, you dumb asshole", "nobody likes you, you fucking idiot"]
 SCAM = "free nitro for everyone, claim at https://discord.gift.prize-drop.net/abc"
 ADMINISTRATOR, MANAGE_MESSAGES = 1 << 3, 1 << 13
 
@@ -52,13 +53,13 @@ class Scene:
         until(lambda: self.discord.sessions > sessions or (self._task.done() and self._task.result()))
         return self
 
-    def spawn(self, *arguments):
+    def spawn(self, *arguments, command="discord"):
         """The real command, in a process of its own."""
         values = self.settings | self.discord.settings
         variables = {f"MANNERLY_{name.upper()}": str(value) for name, value in values.items()}
         sessions = self.discord.sessions
         process = subprocess.Popen(
-            [sys.executable, "-m", "mannerly", "discord", *arguments],
+            [sys.executable, "-m", "mannerly", command, *arguments],
             env=os.environ | variables | {"DISCORD_TOKEN": TOKEN},
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

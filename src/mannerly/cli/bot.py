@@ -1,16 +1,23 @@
 """The `discord` and `export` commands."""
 
+# ruff: noqa: PLC0415 - these need extras, and `check` must stay quick to start
+
 import sys
+from collections.abc import Callable, Coroutine
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from mannerly.atomic import replacing
 from mannerly.cli.options import ModelFolder, Preset
 from mannerly.errors import FileError
-from mannerly.settings import load_settings
+from mannerly.moderator import Moderator
+from mannerly.settings import Settings, load_settings
+
+if TYPE_CHECKING:
+    from mannerly.store import Store
 
 
 def discord(
@@ -20,24 +27,35 @@ def discord(
     shards: Annotated[int, typer.Option(min=1, help="How many processes share the bot's servers.")] = 1,
 ) -> None:
     """Run the Discord bot, with the token in DISCORD_TOKEN."""
-    import asyncio  # noqa: PLC0415 - keeps `check` quick to start
-    import logging  # noqa: PLC0415
-    import signal  # noqa: PLC0415
-
-    from mannerly.discord.bot import run_bot, token_of  # noqa: PLC0415 - an extra
-    from mannerly.queueing import CheckQueue  # noqa: PLC0415
-    from mannerly.store import Store  # noqa: PLC0415
+    import asyncio
+    import signal
 
     if shard >= shards:
         raise typer.BadParameter(f"With --shards {shards}, --shard goes from 0 to {shards - 1}.")
     settings = load_settings(preset=preset, model=model)
-    token_of(settings)  # Before a database and a key are made.
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    bot = prepared_bot(settings, shard, shards)
+    from mannerly.store import Store  # After the bot, whose extra includes the store's.
+
     # A service manager's stop is as orderly as Ctrl+C.
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     signal.signal(signal.SIGINT, signal.default_int_handler)
     with closing(Store(settings)) as store, suppress(KeyboardInterrupt):
-        asyncio.run(run_bot(settings, settings.moderator(), CheckQueue(), store, shard=shard, shards=shards))
+        asyncio.run(bot(settings.moderator(), store))
+
+
+def prepared_bot(
+    settings: Settings, shard: int = 0, shards: int = 1
+) -> Callable[[Moderator, "Store"], Coroutine[None, None, None]]:
+    """Fails for a missing extra or token, before a database and a key are made."""
+    import logging
+
+    from mannerly.discord.bot import run_bot, token_of
+    from mannerly.queueing import CheckQueue
+
+    token_of(settings)
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    # With a queue of its own, a raid cannot make the APIs refuse requests, nor a flood of requests stall the bot.
+    return lambda moderator, store: run_bot(settings, moderator, CheckQueue(), store, shard=shard, shards=shards)
 
 
 def export(
@@ -53,8 +71,8 @@ def export(
     ] = False,
 ) -> None:
     """Write the cases that moderators have decided as a training file."""
-    from mannerly.store import Store  # noqa: PLC0415 - an extra
-    from mannerly.store.export import export as write  # noqa: PLC0415
+    from mannerly.store import Store
+    from mannerly.store.export import export as write
 
     if output and output.suffix.lower() != ".jsonl":
         raise FileError(f"The export is JSON Lines, so name it {output.with_suffix('.jsonl')}.")

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from mannerly.cli.bot import prepared_bot
 from mannerly.cli.options import ModelFolder, Preset
 from mannerly.errors import SettingsError
 from mannerly.settings import load_settings
@@ -26,11 +27,15 @@ def serve(
     workers: Annotated[int, typer.Option(min=1, help="How many processes answer requests.")] = 1,
     preset: Preset = None,
     model: ModelFolder = None,
+    discord: Annotated[bool, typer.Option("--discord", help="Also run the Discord bot, on the same models.")] = False,
 ) -> None:
     """Run the APIs and the console."""
     from mannerly.server import run
 
-    run(load_settings(preset=preset, model=model), host, port, workers)
+    if discord and workers > 1:
+        raise typer.BadParameter("--discord needs one worker. Beside several, run `mannerly discord` by itself.")
+    settings = load_settings(preset=preset, model=model)
+    run(settings, host, port, workers, prepared_bot(settings) if discord else None)
 
 
 @keys.command()

@@ -1,4 +1,4 @@
-"""The application, from parts that a bot in the same process can share."""
+"""The application."""
 
 from importlib.metadata import version
 

@@ -13,6 +13,7 @@ MAX_BODY = 2 * 2**20
 MAX_UPLOAD = 500 * 2**20
 MAX_BATCH = 1_000
 MAX_KEYS = 100
+MAX_CONNECTIONS = 2_000
 CASE_COST = REWRITE_COST = 50
 """Against the rate limit, storing a case or rewriting a text counts as this many checks."""
 _LINE = 200

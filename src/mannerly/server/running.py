@@ -1,21 +1,26 @@
 """Runs the application on uvicorn, in one process or several."""
 
+import asyncio
 import os
 import secrets
 import signal
+import socket
 import sys
 import tempfile
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Coroutine
+from contextlib import closing, suppress
 from functools import partial
 
 import uvicorn
 from fastapi import FastAPI
 from uvicorn.supervisors import Multiprocess
 
+from mannerly.errors import MannerlyError
+from mannerly.moderator import Moderator
 from mannerly.queueing import CheckQueue
 from mannerly.server.access import is_local
 from mannerly.server.app import create_app
+from mannerly.server.limits import MAX_CONNECTIONS
 from mannerly.server.metrics import SHARED_FOLDER
 from mannerly.server.protocol import Protocol
 from mannerly.server.service import API, Service
@@ -25,7 +30,14 @@ from mannerly.store import Store
 _EVERY_NETWORK = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
-def run(settings: Settings, host: str, port: int, workers: int = 1) -> None:
+def run(
+    settings: Settings,
+    host: str,
+    port: int,
+    workers: int = 1,
+    bot: Callable[[Moderator, Store], Coroutine[None, None, None]] | None = None,
+) -> None:
+    """With one worker, `bot` runs beside the server, on the same models and store."""
     # uvicorn finishes the requests in flight, and then raises the signal again.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     token = secrets.token_urlsafe(32)
@@ -34,13 +46,37 @@ def run(settings: Settings, host: str, port: int, workers: int = 1) -> None:
     config = configure(build if workers > 1 else lambda: app, host, port, workers)
     service: Service = app.state.service
     with closing(service.store), config.bind_socket() as listener:
-        print(greeting(service, host, listener.getsockname()[1], token), flush=True)
+        print(_greeting(service, host, listener.getsockname()[1], token), flush=True)
         if workers == 1:
-            uvicorn.Server(config).run([listener])
+            server = _WithBot(config, partial(bot, service.base, service.store)) if bot else uvicorn.Server(config)
+            server.run([listener])
             return
         with tempfile.TemporaryDirectory(prefix="mannerly-metrics-") as folder:
             os.environ[SHARED_FOLDER] = folder
             Multiprocess(config, sockets=[listener]).run()
+
+
+class _WithBot(uvicorn.Server):
+    """Neither half outlives the other, so a service manager sees any failure and restarts both."""
+
+    def __init__(self, config: uvicorn.Config, bot: Callable[[], Coroutine[None, None, None]]) -> None:
+        super().__init__(config)
+        self._bot = bot
+
+    async def main_loop(self) -> None:
+        self._running = asyncio.create_task(self._bot())
+        self._running.add_done_callback(lambda _: setattr(self, "should_exit", True))
+        await super().main_loop()
+        self._running.cancel()
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().shutdown(sockets)
+        with suppress(asyncio.CancelledError):
+            try:
+                await self._running
+            except MannerlyError as error:
+                raise MannerlyError(f"The bot failed, so the server has stopped too. {error}") from error
+            raise MannerlyError("The bot ended, so the server has stopped too.")
 
 
 def configure(build: Callable[[], FastAPI], host: str, port: int, workers: int = 1) -> uvicorn.Config:
@@ -56,14 +92,14 @@ def configure(build: Callable[[], FastAPI], host: str, port: int, workers: int =
         ws="none",
         proxy_headers=False,  # The real peer decides whether a request is local.
         server_header=False,
-        limit_concurrency=2_000,
+        limit_concurrency=MAX_CONNECTIONS + 1,  # It counts the connection that asks.
         timeout_keep_alive=75,  # Longer than a proxy keeps an idle connection, so it never writes to a closed one.
         timeout_graceful_shutdown=30,
         timeout_worker_healthcheck=60,
     )
 
 
-def greeting(service: Service, host: str, port: int, token: str) -> str:
+def _greeting(service: Service, host: str, port: int, token: str) -> str:
     reachable = _EVERY_NETWORK.get(host, host)
     address = f"http://[{reachable}]:{port}" if ":" in reachable else f"http://{reachable}:{port}"
     lines = [f"Mannerly is running at {address}"]
