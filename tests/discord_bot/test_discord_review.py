@@ -30,6 +30,37 @@ def test_strikes_lead_to_a_timeout_and_not_abuse_undoes_it_after_a_restart(scene
     assert "overturned 100%" in text_of(scene.command("stats"))
 
 
+def test_lifting_an_early_strike_shortens_and_then_lifts_a_later_timeout(scene):
+    def minutes_left():
+        return round((datetime.fromisoformat(scene.timeouts()[-1]) - datetime.now(UTC)) / timedelta(minutes=10)) * 10
+
+    def lift(number):
+        scene.store.decide(GUILD, scene.settled(5)[number].id, "not_abuse")
+        return [case.progress["strike"] for case in scene.settled(5) if case.strike_until]
+
+    scene.configure("enforce").start()
+    for text in INSULTS[:5]:
+        scene.post(text)
+    scene.settled(5)
+    messages = len(scene.sent("99"))
+    assert minutes_left() == 24 * 60
+    assert (lift(0), minutes_left()) == ([1, 2, 3, 4], 60)
+    assert (lift(1), minutes_left()) == ([1, 2, 3], 10)
+    assert (lift(2), scene.timeouts()[-1]) == ([1, 2], None)
+    assert len(scene.sent("99")) == messages
+
+
+def test_a_moderators_timeout_outlasts_a_lifted_strike(scene):
+    scene.configure("enforce").start()
+    for text in INSULTS[:3]:
+        scene.post(text)
+    first, *_ = scene.settled(3)
+    scene.click(next(one for one in scene.sent() if "Strike 3" in text_of(one)), "Timeout")
+    ordered = scene.timeouts()[-1]
+    scene.store.decide(GUILD, first.id, "not_abuse")
+    assert (scene.settled(3)[2].progress["strike"], scene.timeouts()[-1]) == (2, ordered)
+
+
 def test_every_click_is_checked_and_servers_are_kept_apart(scene):
     scene.start().post(INSULT)
     [case], [alert] = scene.settled(1), scene.sent()

@@ -176,6 +176,16 @@ def test_enforce_mode_replaces_a_clear_title(scene):
     assert [one.body for one in scene.asked("PATCH", "channels/150")] == [{"name": "Title removed"}]
 
 
+def test_an_exempt_role_covers_titles(scene):
+    scene.discord.member_roles["6"] = ["77"]
+    scene.configure(discord={"exempt": ["77"]}).start().send("THREAD_CREATE", thread(INSULT))
+    until(lambda: scene.asked("GET", "/members/6"))
+    scene.discord.fail("GET", "/members/8", 403)
+    for owner in "78":
+        scene.send("THREAD_CREATE", thread(INSULT) | {"id": f"15{owner}", "owner_id": owner})
+    assert {case.author for case in scene.settled(2)} == {"7", "8"}
+
+
 def test_a_thread_follows_its_forums_mode_and_preset(scene):
     scene.configure(discord={"channels": {FORUM: {"mode": "enforce", "preset": "strict"}}}).start()
     scene.send("THREAD_CREATE", thread("films"))

@@ -71,6 +71,12 @@ class Actions:
         with asking_discord(), suppress(discord.NotFound):
             await self._client.http.delete_message(place, message)
 
+    async def roles_of(self, community: str, member: str) -> list[str]:
+        """A member who has left has none."""
+        with asking_discord(), suppress(discord.NotFound):
+            return [*map(str, (await self._client.http.get_member(community, member))["roles"])]
+        return []
+
     async def time_out(self, case: Case, until: str | None) -> None:
         with asking_discord():
             await self._client.http.edit_member(

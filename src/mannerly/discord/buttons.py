@@ -3,7 +3,6 @@
 import asyncio
 import re
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import partial
 
@@ -123,9 +122,7 @@ async def _outranked(interaction: Interaction, file: CaseFile) -> str:
     case, guild, moderator = file.case, interaction.guild, interaction.user
     if not (case.author and guild and isinstance(moderator, discord.Member)) or case.status is Status.NOT_ABUSE:
         raise RefusedError("This case no longer has a member to act on.")
-    held: list[str | int] = []
-    with asking_discord(), suppress(discord.NotFound):  # One who has left can still be banned.
-        held = (await interaction.client.http.get_member(guild.id, case.author)).get("roles", [])
+    held = await interaction.client.actions.roles_of(case.community, case.author)
     roles = filter(None, (guild.get_role(int(role)) for role in held))
     if moderator.id != guild.owner_id and any(role >= moderator.top_role for role in roles):
         raise RefusedError("That member's highest role is not below yours.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -12,14 +13,15 @@ from mannerly.discord import buttons, commands, configuring
 from mannerly.discord.actions import Actions, is_public
 from mannerly.discord.clerk import Clerk
 from mannerly.discord.docket import Docket
-from mannerly.discord.faults import Tasks, log_failure
+from mannerly.discord.faults import RefusedError, Tasks, UnreachableError, log_failure
 from mannerly.discord.filing import Filing
 from mannerly.discord.interactions import Interaction, explain
 from mannerly.discord.jobs import Jobs
 from mannerly.discord.limits import Limit
 from mannerly.discord.pictures import Pictures
-from mannerly.discord.posts import Payload, Post, read_message, read_thread, read_update
+from mannerly.discord.posts import TITLE, Payload, Post, read_message, read_thread, read_update
 from mannerly.discord.rules import Rules, Servers
+from mannerly.discord.sightings import Sighting
 from mannerly.discord.steps import Steps
 from mannerly.discord.watcher import Watcher
 from mannerly.moderator import Moderator
@@ -54,7 +56,7 @@ class Bot(discord.Client):
         steps = Steps(self.actions, self.docket, self.servers)
         self._jobs = Jobs(self.docket, steps, self.tasks)
         self.clerk = Clerk(Filing(store, self.docket), steps, self._jobs, self.actions, self.tasks)
-        self.watcher = Watcher(queue, self.pictures, self.tasks, self.clerk.submit)
+        self.watcher = Watcher(queue, self.pictures, self.tasks, self._file)
         self.requests, self.reports = Limit(10, 10), Limit(5, 60)
         self._rewriter = ThreadPoolExecutor(1, "mannerly-rewrite")
         self.tree = _Tree(self)
@@ -85,6 +87,20 @@ class Bot(discord.Client):
             # Moderators quote abuse to discuss it.
             if not (alerts and str(alerts.id) == post.place and not is_public(alerts)):
                 self.watcher.watch(post, self.rules_for(post))
+
+    def _file(self, sighting: Sighting) -> None:
+        if sighting.post.key.startswith(TITLE) and self.servers[sighting.post.community].exempt:
+            self.tasks.start("check a member's roles", self._file_unless_exempt(sighting))
+        else:
+            self.clerk.submit(sighting)
+
+    async def _file_unless_exempt(self, sighting: Sighting) -> None:
+        """A thread comes without its owner's roles, so Discord is asked for them once its title is flagged."""
+        post = sighting.post
+        with suppress(RefusedError, UnreachableError):
+            post.roles = await self.actions.roles_of(post.community, post.author)
+        if self.servers[post.community].exempt.isdisjoint(post.roles):
+            self.clerk.submit(sighting)
 
     def is_me(self, author: str) -> bool:
         return bool(self.user and author == str(self.user.id))

@@ -1,9 +1,10 @@
 """The bot's own questions to the store. Every call blocks."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
+from typing import Any
 
-from sqlalchemy import Connection, bindparam, func, select, update
+from sqlalchemy import Connection, Row, bindparam, func, select, update
 
 from mannerly.discord.casefile import SOURCE, CaseFile, Copy, Fate, is_ahead
 from mannerly.discord.rules import STRIKE_LASTS, timeout_for
@@ -53,7 +54,7 @@ class Docket:
 
     def strikes(self, community: str, author: str) -> int:
         with self._database.reading() as connection:
-            return _strikes(connection, community, author)
+            return len(_strikes(connection, community, author))
 
     def timeout(self, community: str, author: str) -> str | None:
         """The end of the longest timeout that the member's cases still ask for."""
@@ -84,6 +85,8 @@ class Docket:
                 connection.execute(
                     update(copies).where(copies.c.case_id == case.id, copies.c.message.in_(keys)).values(fate=fate)
                 )
+            if case.status is Status.NOT_ABUSE and case.author and "strike" in row.progress:
+                _count_again(connection, case.community, case.author)
             return self.escalated(connection, case.id)
 
     def escalated(self, connection: Connection, case_id: int) -> CaseFile | None:
@@ -91,10 +94,10 @@ class Docket:
         file = self._read(connection, case_id)
         if not (file and file.owes_strike and file.case.author):
             return file
-        now, number = datetime.now(UTC), _strikes(connection, file.case.community, file.case.author) + 1
+        now, number = datetime.now(UTC), len(_strikes(connection, file.case.community, file.case.author)) + 1
         progress = file.progress | {"strike": number}
-        if length := timeout_for(number):
-            progress["timeout"] = max((now + length).isoformat(), progress.get("timeout", ""))
+        if until := timeout_for(number, now):
+            progress["timeout"] = max(until, progress.get("timeout") or "")
         _update(connection, case_id, {"progress": progress, "strike_until": now + STRIKE_LASTS, **CHANGED})
         return self._read(connection, case_id)
 
@@ -105,9 +108,21 @@ class Docket:
         return CaseFile(read_case(self._cipher, row), tuple(found), row.progress, row.pending)
 
 
-def _strikes(connection: Connection, community: str, author: str) -> int:
+def _strikes(connection: Connection, community: str, author: str) -> Sequence[Row[Any]]:
+    """Those that still run, oldest first."""
     live = cases.c.community == community, cases.c.author == author, cases.c.strike_until > datetime.now(UTC)
-    return connection.execute(select(func.count()).where(*live)).scalar_one()
+    strikes = select(cases.c.id, cases.c.progress, cases.c.strike_until).where(*live)
+    return connection.execute(strikes.order_by(cases.c.strike_until)).all()
+
+
+def _count_again(connection: Connection, community: str, author: str) -> None:
+    """Once a strike is lifted, the later ones move up, and their timeouts shrink. A moderator's own timeout stays."""
+    for number, (case_id, progress, until) in enumerate(_strikes(connection, community, author), 1):
+        if number < progress["strike"]:
+            given_at = until - STRIKE_LASTS
+            if progress.get("timeout") == timeout_for(progress["strike"], given_at):
+                progress["timeout"] = timeout_for(number, given_at)
+            _update(connection, case_id, {"progress": progress | {"strike": number}, **CHANGED})
 
 
 def _update(connection: Connection, case_id: int, values: Document) -> None:

@@ -7,10 +7,10 @@ from dataclasses import replace
 from functools import cache
 
 import httpx
+from cachetools import LRUCache
 
 from mannerly.attachments import MAX_PICTURES, picture_hash
 from mannerly.discord.faults import log
-from mannerly.discord.limits import Recent
 from mannerly.discord.rules import Rules
 from mannerly.discord.sightings import Sighting
 from mannerly.errors import MissingExtraError, PictureError
@@ -28,7 +28,7 @@ class Pictures:
         self._http = httpx.AsyncClient(timeout=_DEADLINE)
         self._thread = ThreadPoolExecutor(1, "mannerly-pictures")
         self._in_memory = asyncio.Semaphore(4)
-        self._judged: Recent[tuple[str, Verdict]] = Recent(500)
+        self._judged = LRUCache[object, tuple[str, Verdict]](500)
 
     async def close(self) -> None:
         self._thread.shutdown(wait=False, cancel_futures=True)
@@ -75,7 +75,7 @@ class Pictures:
             picture = picture_hash(content)
             if (remembered := rules.memory.revise_picture(picture, Verdict(Action.ALLOW, {}))).flagged:
                 return picture, remembered
-            self._judged.put(key, known := (picture, rules.moderator.check("", [content])))
+            known = self._judged[key] = picture, rules.moderator.check("", [content])
         return known[0], rules.memory.revise_picture(*known)
 
 

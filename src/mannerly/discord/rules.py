@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Iterable, Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -16,8 +16,10 @@ STRIKE_LASTS = timedelta(days=14)
 _TIMEOUTS = (None, None, timedelta(minutes=10), timedelta(hours=1), timedelta(days=1))
 
 
-def timeout_for(strikes: int) -> timedelta | None:
-    return _TIMEOUTS[min(strikes, len(_TIMEOUTS)) - 1]
+def timeout_for(strike: int, given_at: datetime) -> str | None:
+    """When the timeout for the strike of this number ends, if it brings one."""
+    length = _TIMEOUTS[min(strike, len(_TIMEOUTS)) - 1]
+    return (given_at + length).isoformat() if length else None
 
 
 class Mode(StrEnum):

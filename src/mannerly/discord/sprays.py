@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from mannerly.discord.limits import Recent
+from cachetools import LRUCache
+
 from mannerly.discord.sightings import DISTINCTIVE, Sighting
 from mannerly.verdict import Action, Finding
 
@@ -13,7 +14,7 @@ _SPRAYED = Finding("spam", 1.0, 0, 0, f"was posted in {CHANNELS} or more channel
 
 class Sprays:
     def __init__(self) -> None:
-        self._recent: Recent[list[Sighting]] = Recent(2_000)
+        self._recent = LRUCache[tuple[str, str], list[Sighting]](2_000)
 
     def copies_of(self, sighting: Sighting) -> list[Sighting]:
         """The author's other recent copies that were let through."""
@@ -29,7 +30,7 @@ class Sprays:
         if not (sighting.pictures or len(sighting.text) >= DISTINCTIVE or "://" in sighting.text):
             return []
         recent = [one for one in self._recent.get((post.community, post.author)) or () if one.post.key != post.key]
-        self._recent.put((post.community, post.author), [*recent[1 - _KEPT :], sighting])
+        self._recent[post.community, post.author] = [*recent[1 - _KEPT :], sighting]
         timely = [one for one in recent if post.seen_at - one.post.seen_at <= SECONDS]
         if _spread([*timely, sighting]) < CHANNELS:
             return []

@@ -110,7 +110,7 @@ class Steps:
             except RefusedError as error:
                 log_failure(f"change the timeout of case {case.id}", error)
                 refused = True
-            if file.timeout and not refused:
+            if not (running or refused):
                 await self._actions.offer_appeal(file)
         return Done({"timed_out": file.timeout, "timeout_refused": refused})
 

@@ -6,8 +6,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import groupby, islice
 
+from cachetools import LRUCache
+
 from mannerly.discord.faults import Tasks, log, log_failure
-from mannerly.discord.limits import Limit, Recent
+from mannerly.discord.limits import Limit
 from mannerly.discord.pictures import Pictures
 from mannerly.discord.posts import Post
 from mannerly.discord.rules import Mode, Rules
@@ -29,7 +31,7 @@ class Watcher:
         # The key "" counts all servers together.
         self._load: Counter[str] = Counter()
         self._with_pictures: Counter[str] = Counter()
-        self._names: Recent[str] = Recent(20_000)
+        self._names = LRUCache[tuple[str, str], str](20_000)
         self._sprays = Sprays()
         self._complaints = Limit(1, 60)
 
@@ -39,7 +41,7 @@ class Watcher:
         self._line_up(post, rules)
         # Discord tells of a new name only to bots with another privileged intent, so names are read from messages.
         if post.name and self._names.get((post.community, post.author)) != post.name:
-            self._names.put((post.community, post.author), post.name)
+            self._names[post.community, post.author] = post.name
             self._line_up(post.as_name(), rules)
 
     async def reported(self, post: Post, rules: Rules) -> list[Sighting]:
