@@ -64,7 +64,7 @@ def test_erasing_leaves_no_text_and_keeps_a_decision(store):
 
 def test_cases_expire_and_ids_are_not_used_again(store):
     case = store.add_case("one", "api", "text", flagged())
-    store.expire(datetime.now(UTC) + timedelta(days=29))
+    store.expire(datetime.now(UTC) + timedelta(days=30, minutes=-1))
     assert store.cases("one") == [case]
     store.expire(datetime.now(UTC) + timedelta(days=30, minutes=1))
     assert store.cases("one") == []

@@ -11,7 +11,10 @@ RANT = "shut up, you worthless idiot, is what the villain says in the second act
     [
         ("we meet by the old oak tree at noon", "confirm", "We meet by the OLD oak tree at noon!", "remove"),
         ("we meet by the old oak tree at noon", "confirm", "we meet by the old elm tree at noon", "review"),
-        ("hello", "confirm", "hello", "review"),
+        ("we meet by the oaks", "confirm", "we meet by the oaks", "review"),  # 19 characters
+        ("we meet by the ponds", "confirm", "we meet by the ponds", "remove"),
+        ("we meet by the old ponds x", "confirm", "we meet by the old pools y", "review"),  # 88.5% alike
+        ("we meet by the big ponds", "confirm", "we meet by the old ponds", "allow"),  # 87.5% alike
         (SCAM, "not_abuse", SCAM + "!", "allow"),
         (SCAM, "not_abuse", SCAM.replace("drop", "drip"), "remove"),
         (RANT, "not_abuse", RANT + ". You moron", "remove"),
@@ -28,6 +31,21 @@ def test_a_decision_applies_to_near_copies_that_add_nothing(store, moderator, de
     assert communities.get("two").memory.revise(later, verdict) == verdict
     store.decide("one", case.id, "erase")
     assert communities.get("one").memory.revise(later, verdict) == verdict
+
+
+def test_the_memory_holds_the_latest_2000_decisions(store, moderator):
+    from mannerly.store import Communities
+    from mannerly.store.cases import new_row
+    from mannerly.store.tables import cases
+
+    communities, verdict = Communities(store, moderator), moderator.check(SCAM)
+    store.decide("one", store.add_case("one", "api", SCAM, verdict).id, "not_abuse")
+    row = new_row(store.cipher, "other", verdict, None, (), {}) | {"community": "one", "source": "api"}
+    with store.database.writing("one") as connection:
+        connection.execute(cases.insert(), [row | {"status": "confirmed", "decided_at": row["created_at"]}] * 1_999)
+    assert not communities.get("one").memory.revise(SCAM, verdict).flagged
+    store.decide("one", store.add_case("one", "api", "other", verdict).id, "confirm")
+    assert communities.get("one").memory.revise(SCAM, verdict).flagged
 
 
 def test_settings_that_cannot_be_used_are_not_stored(store, moderator):

@@ -42,6 +42,12 @@ def test_a_missing_or_wrong_key_stops_the_start(store, tmp_path, database_url):
         assert again.cases("one")[0].text == "text"
 
 
+def test_a_key_needs_32_characters(tmp_path):
+    with pytest.raises(StoreError, match="too short"):
+        open_store(tmp_path, store_key="k" * 31)
+    open_store(tmp_path, store_key="k" * 32).close()
+
+
 def test_processes_that_start_at_once_agree(tmp_path, database_url):
     program = (
         "import sys; from mannerly.settings import Settings; from mannerly.store import Store; print(flush=True);"

@@ -1,7 +1,7 @@
 """How each community judges: its settings over the operator's policy, and its memory."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -33,17 +33,16 @@ class Communities:
 
     def __init__(self, store: Store, moderator: Moderator) -> None:
         self._store, self._base = store, moderator
-        # One slot for each community, so that an old memory, with text since erased, is let go.
-        self._slots: Callable[[str], list[Community]] = lru_cache(maxsize=256)(lambda _: [])
+        self._loaded: dict[str, Community] = {}
         # Communities with equal policies share a moderator, so their texts share batches.
         self._moderators = lru_cache(maxsize=256)(self._build)
 
     def get(self, community: str) -> Community:
         """Blocks. It is up to date with every process, and costs one small query while nothing has changed."""
-        revision, slot = max(self._store.revisions(community).values(), default=0), self._slots(community)
-        if not slot or slot[0].revision != revision:
-            slot[:] = [self._load(community, revision)]
-        return slot[0]
+        revision, loaded = max(self._store.revisions(community).values(), default=0), self._loaded.get(community)
+        if not loaded or loaded.revision != revision:
+            loaded = self._loaded[community] = self._load(community, revision)
+        return loaded
 
     def moderator(self, settings: Mapping[str, Any]) -> Moderator:
         """The moderator for these settings. Raises `SettingsError` if they cannot be used."""

@@ -1,5 +1,6 @@
 """Moderators' decisions as a training file."""
 
+import heapq
 import json
 from collections import Counter
 from collections.abc import Iterator
@@ -16,7 +17,8 @@ _ABUSE = ("abuse", "threat", "identity_hate", "insult")
 def export(store: Store, file: TextIO, community: str | None = None, *, with_discord: bool = False) -> Counter[str]:
     """Writes JSON Lines, and counts the cases that were `written` and `withheld`."""
     counts = Counter[str]()
-    for case in _decided(store, community):
+    decided = (_learnable(store, community, status) for status in (Status.CONFIRMED, Status.NOT_ABUSE))
+    for case in heapq.merge(*decided, key=lambda case: -case.id):
         if case.source == "discord" and not with_discord:
             counts["withheld"] += 1
         else:
@@ -25,14 +27,11 @@ def export(store: Store, file: TextIO, community: str | None = None, *, with_dis
     return counts
 
 
-def _decided(store: Store, community: str | None) -> Iterator[Case]:
+def _learnable(store: Store, community: str | None, status: Status) -> Iterator[Case]:
+    """Only with a status does a page come straight from an index. Without, each would sort the whole community."""
     before = None
-    while page := store.cases(community, before=before, limit=1_000):
-        yield from (
-            case
-            for case in page
-            if case.text and case.status in (Status.CONFIRMED, Status.NOT_ABUSE) and case.is_about_text
-        )
+    while page := store.cases(community, status=status, before=before, limit=1_000):
+        yield from (case for case in page if case.text and case.is_about_text)
         before = page[-1].id
 
 

@@ -97,6 +97,7 @@ class Store:
         this = cases.c.id == case_id
         if decision == Decision.ERASE:
             self._erase(found.community, this)
+            self.database.scrub()
         else:
             values: Document = {"status": Status.CONFIRMED, "decided_at": datetime.now(UTC), "decided_by": by}
             if decision == Decision.NOT_ABUSE:
@@ -108,7 +109,9 @@ class Store:
 
     def forget(self, community: str, author: str) -> int:
         """Erases every case of an author, and says how many held text. A strike stays until it expires."""
-        return self._erase(community, cases.c.author == author)
+        count = self._erase(community, cases.c.author == author)
+        self.database.scrub()
+        return count
 
     def expire(self, now: datetime | None = None) -> None:
         """Removes what is past its time. A service calls this at start and then every few minutes."""
@@ -126,6 +129,7 @@ class Store:
             connection.execute(delete(cases).where(old, unstruck, done))
             lapsed = cases.c.content.is_(None), cases.c.author.is_not(None), unstruck, ~cases.c.pending
             connection.execute(update(cases).where(*lapsed).values(author=None, strike_until=None))
+        self.database.scrub()  # Also catches up on any earlier scrub that a long reader held off.
 
     def settings(self, community: str) -> Document:
         with self.database.reading() as connection:
@@ -164,8 +168,6 @@ class Store:
         with self.database.writing(community) as connection:
             if count := connection.execute(erasing.values(bare | CHANGED)).rowcount:
                 _revise(connection, community)
-        if count:
-            self.database.scrub()
         return count
 
 
