@@ -2,18 +2,21 @@
 
 import tomllib
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import pydantic_settings
 from platformdirs import user_data_path
-from pydantic import AliasChoices, Field, PositiveFloat, PositiveInt, SecretStr, ValidationError
-from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, TomlConfigSettingsSource
+from pydantic import AfterValidator, AliasChoices, Field, PositiveFloat, PositiveInt, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, InitSettingsSource, PydanticBaseSettingsSource, SettingsConfigDict
 
 from mannerly.errors import SettingsError
 from mannerly.links.lists import read_domain_list
 from mannerly.moderator import Moderator
 from mannerly.policy.policy import Policy, Threshold, own_presets
 from mannerly.rewriting.llm import LLM
+
+Folder = Annotated[Path, AfterValidator(Path.expanduser)]
+"""No shell expands a `~` that stands in a file."""
 
 
 class Settings(BaseSettings):
@@ -23,7 +26,6 @@ class Settings(BaseSettings):
         env_ignore_empty=True,
         env_file=".env",
         dotenv_filtering="only_existing",
-        toml_file="mannerly.toml",
     )
 
     preset: str = Policy.preset
@@ -35,9 +37,9 @@ class Settings(BaseSettings):
     allow_lists: list[str] = []
     block_lists: list[str] = []
     scam_pictures: list[str] = []
-    model: Path | None = None
-    rewriter: Path | None = None
-    data_dir: Path = user_data_path("mannerly")
+    model: Folder | None = None
+    rewriter: Folder | None = None
+    data_dir: Folder = user_data_path("mannerly")
     llm_url: str | None = None
     llm_model: str | None = None
     llm_key: SecretStr | None = None
@@ -60,7 +62,10 @@ class Settings(BaseSettings):
         dotenv_settings: PydanticBaseSettingsSource,
         file_secret_settings: PydanticBaseSettingsSource,
     ) -> tuple[PydanticBaseSettingsSource, ...]:
-        return init_settings, env_settings, dotenv_settings, TomlConfigSettingsSource(settings_cls)
+        # pydantic-settings' own reader refuses the byte order mark that some editors write.
+        file = Path("mannerly.toml")
+        in_file = tomllib.loads(file.read_text("utf-8-sig")) if file.is_file() else {}
+        return init_settings, env_settings, dotenv_settings, InitSettingsSource(settings_cls, in_file)
 
     def policy(self) -> Policy:
         def listed(sources: list[str]) -> list[str]:
