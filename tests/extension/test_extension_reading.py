@@ -96,6 +96,31 @@ def test_articles_menus_and_editors_are_not_comments(browser):
     assert not [text for text in browser.sent for words in private if words in text]
 
 
+def test_comments_in_open_shadow_roots(browser):
+    def shadowed(tag, inside):
+        return f"<{tag}><template shadowrootmode=open>{inside}</template></{tag}>"
+
+    draft = "A draft in an editor's own part"
+    thread = shadowed("x-comment", f"<p>{INSULT}</p>") + f"<main>{comment(KIND)}</main><a href=http://prize.test>Go</a>"
+    policy = "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'\">"
+    page = browser.visit(
+        f"{policy}<div contenteditable>{shadowed('x-part', comment(draft))}</div>{shadowed('x-app', thread)}"
+    )
+    expect(covers(page)).to_contain_text(["insults"])
+    expect(page.locator("p")).to_have_css("visibility", "hidden")
+    expect(page.locator("a")).to_have_css("text-decoration-style", "wavy")
+    page.locator("main").evaluate("(main, html) => main.insertAdjacentHTML('beforeend', html)", comment(THREAT))
+    expect(covers(page)).to_have_count(2)
+    page.get_by_role("button", name="Show").last.click()
+    expect(covers(page)).to_have_count(1)
+    assert draft not in browser.sent
+    try:
+        browser.turn_off(page)
+        expect(covers(page)).to_have_count(0)
+    finally:
+        browser.turn_on(page)
+
+
 SITES = {
     "www.reddit.com": "<div slot=comment><p>Well.</p><p>{}</p></div>",
     "www.youtube.com": "<yt-attributed-string id=content-text><span>{}</span></yt-attributed-string>",

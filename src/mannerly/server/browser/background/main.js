@@ -14,11 +14,12 @@ function inTurn(work) {
 }
 let turn = Promise.resolve();
 
+const pageCss = fetch("/page/page.css").then((file) => file.text());
 const countOf = async (tabId) => Number(await chrome.action.getBadgeText({ tabId }));
 
 const FOR_PAGES = {
   __proto__: null,
-  settings: ({ family, treatment }) => ({ mayReveal: !family, treatment }),
+  settings: async ({ family, treatment }) => ({ mayReveal: !family, treatment, css: await pageCss }),
   judge,
   rewrite,
   countHidden: (_, __, { id: tabId }) =>

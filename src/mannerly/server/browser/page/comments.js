@@ -12,17 +12,20 @@ const PROSE = /^(p|h\d|section|blockquote|pre|figure)$/;
 const DEEPEST = 8;
 const LONGEST_TEXT = 100_000;
 
+const parentOf = (element) => element.parentElement ?? element.parentNode?.host;
+const isNeverRead = (element) => element && (element.closest(NEVER_READ) || isNeverRead(element.getRootNode().host));
+
 /** The comment that a text node is part of, if any. */
 function commentAt(node) {
   let block = node.parentElement;
-  if (!block || !node.data.trim() || block.closest(NEVER_READ) || document.designMode === "on") return null;
+  if (!block || !node.data.trim() || isNeverRead(block) || document.designMode === "on") return null;
   const known = block.closest(SITE_SELECTOR);
   if (known) return known;
-  while (block && INLINE.has(block.localName)) block = block.parentElement;
+  while (block.parentElement && INLINE.has(block.localName)) block = block.parentElement;
   let around = block;
   for (let depth = 0; depth < DEEPEST && around && around !== document.body; depth++) {
     if (isNamedLikeComment(around) || repeats(around)) return block;
-    around = around.parentElement;
+    around = parentOf(around);
   }
   return null;
 }

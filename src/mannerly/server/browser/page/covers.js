@@ -2,6 +2,7 @@
 
 const COVER = "mannerly-cover";
 const COVERED = "[data-mannerly-covered]";
+const STYLES = "mannerly-styles";
 const STAND_IN_NAME = "Hidden comment";
 /** Narrow letters, so that it takes no more lines than the text. */
 const FILLER = "literatisestinlitorefelisetarsfortis";
@@ -63,4 +64,19 @@ function uncover(comment) {
   coverOf(comment)?.remove();
   delete comment.dataset.mannerlyCovered;
   if (comment.ariaLabel === STAND_IN_NAME) comment.ariaLabel = null;
+}
+
+/** The browser does not apply page.css inside a shadow root, so one that needs it gets a copy. */
+function addStyles(element, css) {
+  const root = element.getRootNode();
+  if (root instanceof ShadowRoot && !root.getElementById(STYLES)) {
+    root.append(Object.assign(document.createElement("style"), { id: STYLES, textContent: css }));
+  }
+}
+
+/** Takes every cover and mark away. */
+function restore(root) {
+  root.querySelectorAll(COVERED).forEach(uncover);
+  for (const link of root.querySelectorAll("[data-mannerly-scam]")) delete link.dataset.mannerlyScam;
+  for (const { shadowRoot } of root.querySelectorAll("*")) if (shadowRoot) restore(shadowRoot);
 }

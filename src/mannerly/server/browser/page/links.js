@@ -8,9 +8,10 @@ function leadsAway(link) {
 /** `scamAt(link)` gives a reason, or nothing. A link that is not judged yet opens as usual. */
 function guardLinks(scamAt, mayOpen, signal) {
   function onClick(event) {
-    const link = event.composedPath().find((node) => node.localName === "a");
+    const path = event.composedPath();
+    const link = path.find((node) => node.localName === "a");
     const reason = link && event.button < 2 && leadsAway(link) && scamAt(link);
-    if (!reason || event.target.localName === COVER) return;
+    if (!reason || path.some((node) => node.localName === COVER)) return;
     event.preventDefault();
     event.stopImmediatePropagation();
     const { href } = link;

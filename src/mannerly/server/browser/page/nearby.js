@@ -2,6 +2,7 @@
 
 const [SLICE, LONGEST_PAUSE, WHILE_LOADING] = [6, 30, 100];
 const MARGIN = "600px";
+const CHANGES = { subtree: true, childList: true, characterData: true, attributeFilter: ["href"] };
 
 /** Calls `onNear(element, isLink, isVisible)`, again after any change. Gives a function that looks at one anew. */
 function watchNearby(onNear, signal) {
@@ -25,6 +26,10 @@ function watchNearby(onNear, signal) {
       if (seen.has(node)) continue;
       seen.add(node);
       for (let child = node.lastChild; child; child = child.previousSibling) stack.push(child);
+      if (node.shadowRoot && !node.localName.startsWith("mannerly-")) {
+        changes.observe(node.shadowRoot, CHANGES);
+        stack.push(node.shadowRoot);
+      }
       const comment = node.nodeType === Node.TEXT_NODE && commentAt(node);
       if (comment) comments.observe(comment);
       else if (node.localName === "a" && leadsAway(node)) links.observe(node);
@@ -62,7 +67,7 @@ function watchNearby(onNear, signal) {
     if (signal.aborted) return;
     const isLoading = document.readyState === "loading";
     if (isLoading) setTimeout(start, WHILE_LOADING);
-    else changes.observe(document, { subtree: true, childList: true, characterData: true, attributeFilter: ["href"] });
+    else changes.observe(document, CHANGES);
     if (!isLoading || !backlog.length) follow([{ target: document }]);
   }
 

@@ -4,7 +4,7 @@ const [BATCH_TEXTS, BATCH_CHARACTERS] = [100, 100_000];
 const [FIRST_RETRY, LAST_RETRY] = [2_000, 30_000];
 const STALE_COVER = 500;
 
-function watchComments(server, { mayReveal, treatment }, signal) {
+function watchComments(server, { mayReveal, treatment, css }, signal) {
   /** For each comment, what was last read there: `{ element, text, reasons, isCovered }`. */
   const known = new WeakMap();
   const counted = new WeakSet();
@@ -71,6 +71,7 @@ function watchComments(server, { mayReveal, treatment }, signal) {
   function markLink({ element, text, reasons }) {
     if (reasons?.scam) scams.set(text, reasons.scam);
     element.toggleAttribute("data-mannerly-scam", scams.has(text));
+    if (scams.has(text)) addStyles(element, css);
   }
 
   function treat(item) {
@@ -81,6 +82,7 @@ function watchComments(server, { mayReveal, treatment }, signal) {
       uncover(element);
     };
     item.isCovered = true;
+    addStyles(element, css);
     blur(element, text, reasons.scam ?? reasons.abuse, mayReveal && reveal);
     if (treatment === "rewrite" && !reasons.scam && text.length <= LONGEST_REWRITE) {
       const isWanted = () => stands(item) && item.isCovered && element.isConnected;
@@ -97,13 +99,10 @@ function watchComments(server, { mayReveal, treatment }, signal) {
   /** A shortened or wrapped address gives nothing away, but the comment around it may. */
   function scamAt(link) {
     let comment = link;
-    while (comment && !known.has(comment)) comment = comment.parentElement;
+    while (comment && !known.has(comment)) comment = parentOf(comment);
     return scams.get(link.href.slice(0, LONGEST_TEXT)) ?? known.get(comment)?.reasons?.scam;
   }
 
   guardLinks(scamAt, mayReveal, signal);
-  signal.addEventListener("abort", () => {
-    document.querySelectorAll(COVERED).forEach(uncover);
-    for (const link of document.querySelectorAll("[data-mannerly-scam]")) delete link.dataset.mannerlyScam;
-  });
+  signal.addEventListener("abort", () => restore(document));
 }
