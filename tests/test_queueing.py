@@ -82,6 +82,18 @@ def test_overload_is_refused_and_room_comes_back():
     run(scenario, capacity=1_000)
 
 
+def test_half_a_million_characters_may_wait():
+    async def scenario(queue, watched):
+        *within, beyond = held = [asyncio.create_task(queue.check(watched, "a" * 4_950)) for _ in range(101)]
+        await asyncio.sleep(0)
+        assert not any(check.done() for check in within)
+        assert isinstance(beyond.exception(), OverloadedError)
+        for check in held:
+            check.cancel()
+
+    run(scenario)
+
+
 def test_a_failure_reaches_its_callers_and_no_later_ones():
     async def scenario(queue, watched):
         with pytest.raises(TextTooLongError):

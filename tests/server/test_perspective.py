@@ -123,12 +123,12 @@ def test_attributes_never_fall_when_a_score_rises(values, label, value):
 
 
 def test_spans_are_sentences_in_utf16(server):
-    sentences = ["\nThanks 🎉🎉 for https://example.com/a.html. ", f"{INSULT}!\n\n", "See you \ud83d tomorrow. "]
+    sentences = ["\nThanks 🎉🎉 for https://example.com/a.html. ", f"{INSULT}!\n\n", 'I say "hi." ', "Bye \ud83d. "]
     text = "".join(sentences)
     spans = analyze(server, text, spanAnnotations=True).json()["attributeScores"]["TOXICITY"]["spanScores"]
     units = text.encode("utf-16-le", "surrogatepass")
     assert [units[2 * s["begin"] : 2 * s["end"]].decode("utf-16-le", "surrogatepass") for s in spans] == sentences
-    assert [span["score"]["value"] > 0.8 for span in spans] == [False, True, False]
+    assert [span["score"]["value"] > 0.8 for span in spans] == [False, True, False, False]
 
 
 def test_thresholds_leave_low_scores_out(server):

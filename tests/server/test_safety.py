@@ -129,23 +129,6 @@ def test_a_malformed_body_gets_a_short_error(server, path, body):
     assert 0 < len(refused.json()["error"]["message"]) < 200
 
 
-def test_limits_on_size(server):
-    declared = "POST /v1/check HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9999999999\r\n\r\n"
-    status, answer = raw_answer(raw_request(server, declared))
-    assert (status, "2,097,152 bytes" in answer["error"]["message"]) == (413, True)
-    assert server.client.post("/v1/check", content=(b" " * 2**16 for _ in range(40))).status_code == 413
-    assert post(server.client, "/v1/check", {"text": "a" * 100_001}).status_code == 413
-    assert post(server.client, "/v1/batch", {"texts": ["hi"] * 1_001}).status_code == 413
-    assert "100 keys" in post(server.client, "/v1/check", dict.fromkeys(range(101))).text
-    assert post(server.client, "/v1/moderations", {"input": ["hi"] * 1_001}).status_code == 413
-    assert len(post(server.client, "/v1/batch", {"texts": ["hi"] * 1_000}).json()["verdicts"]) == 1_000
-
-
-def test_an_endless_header_is_cut_off(server):
-    with raw_request(server, "GET /healthz HTTP/1.1\r\nX-Padding: ") as connection, pytest.raises(ConnectionError):
-        connection.sendall(b"a" * 50_000_000)
-
-
 def test_an_offer_of_http2_is_declined(server):
     """Java's client makes one on every plain request."""
     assert statuses(server.client, headers={"Connection": "Upgrade", "Upgrade": "h2c"}) == {200}

@@ -13,15 +13,15 @@ class Protocol(HttpToolsProtocol):
     _since_content = 0
 
     def data_received(self, data: bytes) -> None:
-        # The parser has no limit of its own, so anyone could fill the memory with one endless header.
-        if self._since_content > MAX_HEADERS:
-            return self.send_400_response("The headers are too large.")
         self._since_content += len(data)
         if self._between_requests:
             # Java's client makes this offer on every plain request, and the parser would then drop the body.
             head, blank_line, rest = data.partition(b"\r\n\r\n")
             data = _OFFER_OF_HTTP2.sub(b"", head) + blank_line + rest
-        return super().data_received(data)
+        super().data_received(data)
+        # The parser has no limit of its own, so anyone could fill the memory with one endless header.
+        if self._since_content > MAX_HEADERS and not self.transport.is_closing():
+            self.send_400_response("The headers are too large.")
 
     def on_message_begin(self) -> None:
         self._between_requests = False

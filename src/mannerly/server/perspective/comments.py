@@ -12,12 +12,11 @@ from mannerly.server.perspective.attributes import ATTRIBUTES, Scores
 from mannerly.server.perspective.checks import judged_attributes, suggested_scores
 from mannerly.server.replies import Reply
 from mannerly.server.service import service_of
-from mannerly.text.reading import stripped_span
+from mannerly.text.windows import SENTENCE
 
 router = guarded_router(CrossSiteRoute, "Perspective")
 
-# A sentence ends at a line break, or at closing punctuation before a space, so links stay whole.
-_SENTENCE_END = re.compile(r"""(?:[.!?…]["')\]]?\s|\n)\s*+""")
+_GAP = re.compile(r"""["')\]]?\s++(?!\Z)""")
 _MOST_SPANS = 1_000
 
 
@@ -51,9 +50,10 @@ async def suggest_score(body: messages.SuggestCommentScoreRequest, request: Requ
 
 
 def _sentences(text: str) -> list[str]:
-    """They join up to the text. Where there are very many, neighbours share a span."""
-    ends = [match.end() for match in _SENTENCE_END.finditer(text, *stripped_span(text))]
-    ends = ends[:: len(ends) // _MOST_SPANS + 1]
+    """They join up to the text, and part only at a gap, so links stay whole. Very many share spans."""
+    ends = sorted({gap.end() for sentence in SENTENCE.finditer(text) if (gap := _GAP.match(text, sentence.end()))})
+    step = len(ends) // _MOST_SPANS + 1
+    ends = ends[step - 1 :: step]
     return [text[start:end] for start, end in zip([0, *ends], [*ends, len(text)], strict=True)]
 
 
