@@ -1,5 +1,6 @@
 import csv
 import json
+import random
 import subprocess
 import sys
 from datetime import datetime
@@ -11,6 +12,7 @@ import pytest
 import xlsxwriter
 from python_calamine import CalamineWorkbook
 
+from mannerly.batch.readers import open_table
 from mannerly.batch.scan import scan_file
 
 TEXTS = ["good morning, café", "you are an idiot"]
@@ -137,6 +139,30 @@ def test_quotes_in_an_unquoted_tsv_do_not_join_rows(scan):
     assert [row["text"] for row in rows] == ['"one', "two", 'three"', "two\nlines"]
 
 
+def test_a_long_cell_is_read_whatever_limit_the_program_has_set(scan):
+    before = csv.field_size_limit()
+    assert scan("a.csv", f'text,page\nhi,"{"a" * 2 * before}"')[0]["page"] == "a" * 2 * before
+    assert csv.field_size_limit() == before
+
+
+@pytest.mark.parametrize("compression", ["gz", "bz2", "zst"])
+def test_compressed_text_is_read_and_a_cut_copy_is_refused(scan, cli, compression):
+    with pa.output_stream(name := f"a.txt.{compression}") as file:
+        file.write("\n".join(TEXTS).encode())
+    assert [row["text"] for row in scan(name, None)] == TEXTS
+    Path(name).write_bytes(Path(name).read_bytes()[:-12])
+    code, _, errors = cli("scan", name)
+    assert (code, "Truncated" in errors) == (2, True)
+
+
+def test_a_row_group_is_not_read_whole(tmp_path):
+    texts = [random.Random(number).randbytes(500).hex() for number in range(30_000)]
+    pq.write_table(pa.table({"text": texts}), tmp_path / "a.parquet")
+    before = pa.total_allocated_bytes()
+    with open_table(tmp_path / "a.parquet", "parquet") as table:
+        assert max(pa.total_allocated_bytes() for _ in table.rows) - before < sum(map(len, texts)) / 3
+
+
 def test_nan_is_written_as_null(scan):
     assert scan("a.jsonl", '{"text": "hi", "rating": NaN}')[0]["rating"] is None
 
@@ -158,10 +184,13 @@ def test_another_encoding_is_named_and_can_be_given(scan, cli, encoding):
         ("a.csv", "text\nb", ["-o", "out.pdf"], "extension"),
         ("a.csv", "text\nb", ["--encoding", "klingon"], "no encoding"),
         ("a.csv", "text\nb", ["--encoding", "utf-16"], "utf-16"),
+        ("a.csv", "id,text\n" + 'x","\n' * 20_000, ["-o", "out.csv"], "never closed"),
+        ("a.csv", "text\nb", ["-o", "."], "must be a file"),
+        ("a.csv", "text\nb", ["-o", "missing/out.csv"], "does not exist"),
         ("a.pdf", "text", [], "'pdf' is unknown"),
         ("a.xlsx", "text", [], "not a readable xlsx"),
         ("a.parquet", "text", [], "not a readable Parquet"),
-        ("a.txt", "a " * 20_000, ["-o", "out.xlsx"], "32,767"),
+        ("a.txt", "thanks " * 5_000, ["-o", "out.xlsx"], "32,767"),
     ],
     ids=lambda value: str(value)[:20],
 )

@@ -1,6 +1,7 @@
 """Opens a file of any supported format as a table."""
 
 import codecs
+import io
 import json
 import sys
 import zipfile
@@ -19,16 +20,22 @@ MAX_LINE = 50_000_000
 MAX_XLSX_BYTES = 2_000_000_000
 """Unpacked. A sheet is the one input that is held in memory whole."""
 
-_FORMATS = {"csv": "csv", "tsv": "tsv", "tab": "tsv", "jsonl": "jsonl", "ndjson": "jsonl", "parquet": "parquet"}
-_FORMATS |= {"xlsx": "xlsx", "txt": "txt", "log": "txt", "": "txt"}
+SUFFIXES = {".csv": "csv", ".tsv": "tsv", ".tab": "tsv", ".jsonl": "jsonl", ".ndjson": "jsonl"}
+SUFFIXES |= {".parquet": "parquet", ".xlsx": "xlsx", ".txt": "txt", ".log": "txt"}
+_COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd"}
+
+
+def inner_suffix(path: Path) -> str:
+    """The extension, or the one before that of a compression."""
+    return (Path(path.stem) if path.suffix.lower() in _COMPRESSIONS else path).suffix.lower()
 
 
 def format_of(path: Path, named: str | None = None) -> str:
-    name = (named or path.suffix).lower().lstrip(".")
-    if name not in _FORMATS:
-        choices = ", ".join(dict.fromkeys(_FORMATS.values()))
+    name = (named or inner_suffix(path) or "txt").lower().lstrip(".")
+    if f".{name}" not in SUFFIXES:
+        choices = ", ".join(dict.fromkeys(SUFFIXES.values()))
         raise FileError(f"The format {name!r} is unknown. Use an extension or a --format from: {choices}.")
-    return _FORMATS[name]
+    return SUFFIXES[f".{name}"]
 
 
 @contextmanager
@@ -38,15 +45,19 @@ def open_table(
     if kind in ("parquet", "xlsx"):
         if path == STDIN:
             raise FileError(f"Standard input cannot be read as {kind}. Pass the file's name.")
-        yield _parquet(path, column) if kind == "parquet" else _xlsx(path, column, sheet)
+        if kind == "parquet":
+            from mannerly.batch.parquet import read_parquet  # noqa: PLC0415 - slow to import
+
+            yield read_parquet(path, column)
+        else:
+            yield _xlsx(path, column, sheet)
         return
     try:
         codecs.lookup(encoding)
     except LookupError as error:
         raise FileError(f"There is no encoding {encoding!r}. Try cp1252 or utf-16.") from error
-    source = sys.stdin.fileno() if path == STDIN else path
     # Bytes that do not decode become that row's error.
-    with open(source, encoding=encoding, errors="surrogateescape", newline="", closefd=path != STDIN) as file:
+    with io.TextIOWrapper(_bytes(path), encoding, errors="surrogateescape", newline="") as file:
         lines = _lines(file)
         if kind == "txt":
             yield Table(["text"], "text", (Row({"text": line.rstrip("\r\n")}) for line in lines))
@@ -54,6 +65,16 @@ def open_table(
             yield _json_lines(lines, column)
         else:
             yield read_delimited(lines, column, "\t" if kind == "tsv" else ",")
+
+
+def _bytes(path: Path) -> Any:
+    if path == STDIN:
+        return open(sys.stdin.fileno(), "rb", closefd=False)
+    if compression := _COMPRESSIONS.get(path.suffix.lower()):
+        import pyarrow  # noqa: PLC0415 - slow to import
+
+        return pyarrow.input_stream(path, compression)
+    return path.open("rb")
 
 
 def _lines(file: TextIO) -> Iterator[str]:
@@ -86,25 +107,6 @@ def _json_row(line: str) -> Row:
     except (ValueError, RecursionError) as error:
         return Row({"line": line.rstrip("\r\n")}, f"the line is not valid JSON: {error}")
     return Row(fields) if isinstance(fields, dict) else Row({"line": line.rstrip("\r\n")}, "the line is not an object")
-
-
-def _parquet(path: Path, wanted: str | None) -> Table:
-    import pyarrow  # noqa: PLC0415 - slow to import
-    import pyarrow.parquet  # noqa: PLC0415
-
-    def rows() -> Iterator[Row]:
-        try:
-            for batch in file.iter_batches(4096):
-                yield from map(Row, batch.to_pylist())
-        except (pyarrow.ArrowException, ValueError) as error:
-            raise FileError(f"{path} cannot be read to its end: {error}") from error
-
-    try:
-        file = pyarrow.parquet.ParquetFile(path)
-    except pyarrow.ArrowException as error:
-        raise FileError(f"{path} is not a readable Parquet file: {error}") from error
-    schema = file.schema_arrow
-    return Table(schema.names, find_text_column(schema.names, wanted), rows(), schema)
 
 
 def _xlsx(path: Path, wanted: str | None, sheet: str | None) -> Table:

@@ -1,132 +1,145 @@
-"""Judges every row of a table, a batch at a time."""
+"""Judges every row of some files on this machine, a batch at a time."""
 
-import re
+import glob
+import shutil
 import sys
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from mannerly.atomic import replacing
-from mannerly.batch.readers import STDIN, format_of, open_table
-from mannerly.batch.table import Row, Table
-from mannerly.batch.writers import Result, write_json_lines, write_table
-from mannerly.errors import FileError, TextTooLongError
-from mannerly.moderator import BATCH_TEXTS, Moderator, accepted, batches
-from mannerly.verdict import Verdict
+from mannerly.batch.inputs import Input, Message, Survey, size_of
+from mannerly.batch.inputs import text_of as text_of  # noqa: PLC0414
+from mannerly.batch.inputs import texts_in as texts_in  # noqa: PLC0414
+from mannerly.batch.readers import STDIN, format_of
+from mannerly.batch.results import Layout, Results, results_of, texts_to_judge, verdicts_on
+from mannerly.batch.scanner import Scanner
+from mannerly.batch.workers import judged
+from mannerly.batch.writers import write_json_lines, write_table
+from mannerly.errors import FileError
+from mannerly.moderator import BATCH_TEXTS, Moderator, batches
 
 OUTPUT_FORMATS = (".csv", ".tsv", ".jsonl", ".ndjson", ".parquet", ".xlsx")
+_SMALLER = 4
+"""A batch is so much smaller than a `Moderator`'s, so that workers finish together and little is lost in a stop."""
+_ROWS = BATCH_TEXTS // _SMALLER
 _REWRITE_ROWS = 200
-"""Rewriting is slow, so its progress comes in smaller steps."""
-# What bytes that do not decode are read as.
-_UNDECODED = re.compile("[\udc80-\udcff]")
+"""Rewriting is slow, so it comes in smaller steps still."""
+
+Progress = Callable[[int], None]
 
 
 @dataclass
 class Summary:
-    column: str
+    column: str = ""
     outcomes: Counter[str] = field(default_factory=Counter)
     """How many rows had each action, or an `error`."""
+    resumed: int = 0
+    """How many verdicts an earlier run had saved."""
     first_error: str | None = None
     seconds: float = 0.0
 
-    def add(self, results: list[Result]) -> None:
-        for number, result in enumerate(results, self.outcomes.total() + 1):
-            self.outcomes[result.verdict.action if result.verdict else "error"] += 1
-            if result.error and not self.first_error:
-                self.first_error = f"row {number}: {result.error}"
+    def add(self, outcomes: Counter[str], resumed: int) -> None:
+        self.outcomes += outcomes
+        self.resumed += resumed
+
+    def finish(self, survey: Survey, started: float) -> "Summary":
+        self.column, self.first_error = " or ".join(sorted(survey.text_columns)), survey.first_error
+        self.seconds = time.monotonic() - started
+        return self
+
+
+def scan_files(
+    scanner: Scanner, inputs: Sequence[Input], output: Path | None, progress: Progress, workers: int
+) -> Summary:
+    """Write one row for each input row; as JSON Lines to standard output if there is no `output`.
+
+    Verdicts are saved beside the output until it is complete, and the same scan takes them up again.
+    """
+    _check_output(inputs, output)
+    saved_in = output and work_folder(output)
+    if output and saved_in:
+        for left in saved_in.parent.glob(f".{glob.escape(output.resolve().name)}.{'?' * 8}.partial"):
+            left.unlink()  # By a scan that was killed.
+    judging = partial(judged, scanner=scanner, saved_in=saved_in, workers=workers)
+    summary = _scan(judging, Layout({}, scanner.policy.labels, scanner.rewrite), inputs, output, progress, _ROWS)
+    if saved_in:
+        shutil.rmtree(saved_in, ignore_errors=True)
+    return summary
 
 
 def scan_file(
     moderator: Moderator,
     source: Path,
     output: Path | None,
-    progress: Callable[[int], None] = lambda _: None,
+    progress: Progress = lambda _: None,
     *,
-    kind: str | None = None,
-    column: str | None = None,
-    encoding: str = "utf-8-sig",
-    sheet: str | None = None,
     rewrite: bool = False,
-    batch_rows: int = BATCH_TEXTS,
+    batch_rows: int = _ROWS,
+    **reading: Any,
 ) -> Summary:
-    """Write one row for each row of `source`; as JSON Lines to standard output if there is no `output`."""
-    started = time.monotonic()
-    if output:
-        _check_output(source, output)
-    with open_table(source, format_of(source, kind), column, encoding, sheet) as table:
-        summary = Summary(table.text_column)
+    """For a program that has a moderator already: in this process, and saving nothing. `reading` is as for `Input`."""
 
-        def judged() -> Iterator[list[Result]]:
-            for results in _judged(
-                moderator, table, min(batch_rows, _REWRITE_ROWS) if rewrite else batch_rows, rewrite
-            ):
-                summary.add(results)
-                progress(len(results))
-                yield results
+    def judging(read: Iterator[list[Message]]) -> Generator[Results, None, None]:
+        return (results_of(batch, verdicts_on(texts_to_judge(batch), moderator, rewrite)) for batch in read)
 
-        _write(judged(), table, output, moderator.policy.labels, rewrite)
-    summary.seconds = time.monotonic() - started
-    return summary
+    _check_output(inputs := [Input(source, **reading)], output)
+    return _scan(judging, Layout({}, moderator.policy.labels, rewrite), inputs, output, progress, batch_rows)
 
 
-def texts_in(source: Path, column: str | None = None) -> Iterator[str]:
-    """The text of each row that has any."""
-    with open_table(source, format_of(source), column, "utf-8-sig", None) as table:
-        read = (text_of(row, table.text_column) for row in table.rows)
-        yield from (text for text, error in read if not error)
-
-
-def _check_output(source: Path, output: Path) -> None:
-    if output.suffix.lower() not in OUTPUT_FORMATS:
-        raise FileError(f"The output's extension must be one of: {', '.join(OUTPUT_FORMATS)}.")
+def work_folder(output: Path) -> Path:
     if not output.parent.is_dir():
         raise FileError(f"The folder {output.parent} does not exist.")
-    if source != STDIN and output.exists() and output.samefile(source):
-        raise FileError("The output would replace the input. Give it another name.")
+    output = output.resolve()
+    return output.with_name(f".{output.name}.scan")
 
 
-def _judged(moderator: Moderator, table: Table, batch_rows: int, rewrite: bool) -> Iterator[list[Result]]:
-    def result(row: Row, text: str, verdict: Verdict) -> Result:
-        return Result(row.fields, verdict, rewrite=moderator.rewrite(text, verdict) if rewrite else None)
-
-    prepared = ((row, *text_of(row, table.text_column)) for row in table.rows)
-    for batch in batches(prepared, lambda item: len(item[1]) + 20 * len(item[0].fields), batch_rows):
-        verdicts = iter(moderator.check_many(text for _, text, error in batch if not error))
-        yield [
-            Result(row.fields, None, error) if error else result(row, text, next(verdicts))
-            for row, text, error in batch
-        ]
-
-
-def _write(
-    results: Iterator[list[Result]], table: Table, output: Path | None, labels: Sequence[str], rewrite: bool
-) -> None:
-    if output is None:
-        write_json_lines(results, sys.stdout, rewrite)
+def _check_output(inputs: Sequence[Input], output: Path | None) -> None:
+    if not output:
         return
-    with replacing(output) as partial:
-        if (kind := format_of(output)) == "jsonl":
-            with partial.open("w", encoding="utf-8") as file:
-                write_json_lines(results, file, rewrite)
+    if output.suffix.lower() not in OUTPUT_FORMATS or output.is_dir():
+        raise FileError(f"The output must be a file, with one of the extensions: {', '.join(OUTPUT_FORMATS)}.")
+    work_folder(output)
+    if output.exists() and any(source.path != STDIN and output.samefile(source.path) for source in inputs):
+        raise FileError("The output would replace the input. Give it another name or folder.")
+
+
+def _scan(
+    judging: Callable[[Iterator[list[Message]]], Generator[Results, None, None]],
+    layout: Layout,
+    inputs: Sequence[Input],
+    output: Path | None,
+    progress: Progress,
+    batch_rows: int,
+) -> Summary:
+    def counted() -> Generator[Results, None, None]:
+        messages = (message for source in inputs for message in survey.read(source))
+        rows = min(batch_rows, _REWRITE_ROWS) if layout.with_rewrites else batch_rows
+        with closing(judging(batches(messages, lambda message: _SMALLER * size_of(message), rows))) as judged_batches:
+            for results in judged_batches:
+                summary.add(results.outcomes, results.resumed)
+                progress(len(results.rows))
+                yield results
+
+    kind = format_of(output) if output else "jsonl"
+    started, summary, survey = time.monotonic(), Summary(), Survey(None if kind == "jsonl" else layout.types)
+    with closing(counted()) as results:
+        _write(results, output, kind, layout)
+    return summary.finish(survey, started)
+
+
+def _write(results: Iterator[Results], output: Path | None, kind: str, layout: Layout) -> None:
+    if output is None:
+        write_json_lines(results, sys.stdout)
+        return
+    with replacing(output) as unfinished:
+        if kind == "jsonl":
+            with unfinished.open("w", encoding="utf-8") as file:
+                write_json_lines(results, file)
         else:
-            write_table(results, partial, kind, table, labels, rewrite)
-
-
-def text_of(row: Row, column: str) -> tuple[str, str | None]:
-    """The text, and what is wrong if it cannot be judged."""
-    if row.error:
-        return "", row.error
-    value = row.fields.get(column)
-    if value is None:
-        return "", f"the row has no value for {column!r}"
-    if isinstance(value, dict | list | bytes):
-        return "", f"{column!r} holds a {type(value).__name__}, not text"
-    try:
-        text = accepted(str(value))
-    except TextTooLongError as error:
-        return str(value), str(error)
-    if not text.isascii() and _UNDECODED.search(text):
-        return text, "the text is not in the expected encoding; pass --encoding, such as cp1252"
-    return text, None
+            write_table(results, unfinished, kind, layout)

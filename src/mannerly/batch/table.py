@@ -1,5 +1,6 @@
 """What every file format is read into."""
 
+import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,6 +19,7 @@ _TEXT_NAMES = (
     {"message", "comment", "content", "body", "tweet", "post", "messagecontent", "contents", "msg", "sentence"},
     {"messages", "comments", "texts", "tweets", "posts", "review"},
 )
+_ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=str)
 
 
 class Row(NamedTuple):
@@ -105,3 +107,28 @@ def _row(columns: list[str], cells: list[Any], separator: str) -> Row:
     fields = dict(zip(columns, [*cells[:last], separator.join(map(str, cells[last:]))], strict=True))
     # With one column there is no doubt about where the extra cells belong.
     return Row(fields, f"the row has {len(cells)} cells and the header has {len(columns)}" if last else None)
+
+
+def as_json(value: Any) -> str:
+    try:
+        return _ENCODER.encode(value)
+    except ValueError:  # JSON has no NaN.
+        return _ENCODER.encode(json.loads(json.dumps(value, default=str), parse_constant=lambda _: None))
+
+
+def as_text(value: Any) -> str:
+    text = as_json(value) if isinstance(value, (dict, list)) else str(value)
+    return text if text.isascii() else text.encode("utf-8", "backslashreplace").decode()
+
+
+def without_clash(fields: dict[str, Any], reserved: list[str]) -> dict[str, Any]:
+    """An input field that has the name of one that a scan adds is kept under another."""
+    if fields.keys().isdisjoint(reserved):
+        return fields
+    kept = {}
+    for name, value in fields.items():
+        if name in reserved:
+            while name in reserved or name in fields:
+                name = f"input_{name}"
+        kept[name] = value
+    return kept

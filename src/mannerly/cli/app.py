@@ -10,7 +10,8 @@ import typer
 
 from mannerly.attachments import picture_hash
 from mannerly.cli import bot, server, training, workbench
-from mannerly.cli.options import Column, ModelFolder, Preset, RewriterFolder, Sheet
+from mannerly.cli.options import ModelFolder, Preset, RewriterFolder
+from mannerly.cli.scan import scan
 from mannerly.errors import FileError, MannerlyError, PictureError
 from mannerly.settings import load_settings
 from mannerly.verdict import Action
@@ -45,39 +46,7 @@ def check(
         raise typer.Exit(1)
 
 
-@app.command()
-def scan(
-    file: Annotated[
-        Path,
-        typer.Argument(
-            exists=True, dir_okay=False, allow_dash=True, help="csv, tsv, jsonl, parquet, xlsx or txt; - reads lines."
-        ),
-    ] = Path("-"),
-    output: Annotated[
-        Path | None,
-        typer.Option(
-            "--output", "-o", dir_okay=False, help="Its extension picks the format. Else JSON Lines are printed."
-        ),
-    ] = None,
-    column: Column = None,
-    kind: Annotated[str | None, typer.Option("--format", help="The input's format, if not its extension.")] = None,
-    encoding: Annotated[str, typer.Option(help="The input's encoding.", show_default="UTF-8")] = "utf-8-sig",
-    sheet: Sheet = None,
-    rewrite: Annotated[bool, typer.Option("--rewrite", help="Add each row's polite version.")] = False,
-    preset: Preset = None,
-    model: ModelFolder = None,
-    rewriter: RewriterFolder = None,
-) -> None:
-    """Judge every row of a file."""
-    from mannerly.batch.scan import scan_file  # noqa: PLC0415 - keeps `check` quick to start
-    from mannerly.cli.display import scan_progress, show_summary  # noqa: PLC0415
-
-    moderator = load_settings(preset=preset, model=model, rewriter=rewriter).moderator()
-    with scan_progress(hidden=output is None and sys.stdout.isatty()) as advance:
-        summary = scan_file(
-            moderator, file, output, advance, kind=kind, column=column, encoding=encoding, sheet=sheet, rewrite=rewrite
-        )
-    show_summary(summary)
+app.command()(scan)
 
 
 @app.command()

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 
 from rich.console import Console
 from rich.progress import Progress, SpinnerColumn, TimeElapsedColumn
@@ -48,11 +49,16 @@ def scan_progress(*, hidden: bool) -> Iterator[Callable[[int], None]]:
         yield partial(progress.advance, progress.add_task("", total=None))
 
 
-def show_summary(summary: Summary) -> None:
+def show_summary(summary: Summary, files: int, skipped: list[Path]) -> None:
     console, rows = Console(stderr=True, highlight=False, soft_wrap=True), summary.outcomes.total()
-    console.print(Text(f"Scanned {rows:,} rows of column {summary.column!r} in {summary.seconds:.1f} s"))
+    among = f", from {files:,} files," if files > 1 else ""
+    console.print(Text(f"Scanned {rows:,} rows of column {summary.column!r}{among} in {summary.seconds:.1f} s"))
     for outcome, colour in (*_COLOURS.items(), ("error", "magenta")):
         count = summary.outcomes[outcome]
         console.print(Text.assemble((f"  {outcome:<7}", colour), f"{count:>10,} {count / (rows or 1):>7.1%}"))
     if summary.first_error:
-        console.print(Text(f"The first error is in {summary.first_error}"))
+        console.print(Text(printable(f"The first error is in {summary.first_error}")))
+    if summary.resumed:
+        console.print(Text(f"Resumed: {summary.resumed:,} rows had been judged by an earlier run."))
+    if skipped:
+        console.print(Text(printable(f"Not read, as their format is unknown: {len(skipped):,}, such as {skipped[0]}")))
