@@ -3,8 +3,6 @@
 import random
 import time
 from collections.abc import Callable, Iterator
-from functools import partial
-from importlib.resources import files
 from pathlib import Path
 from string import ascii_lowercase
 
@@ -13,15 +11,11 @@ import typer
 from report import header, row, test_rows
 
 from mannerly.models.model import bundled_model
-from mannerly.models.own import sounds_rude
 from mannerly.text.cleaning import plain_words
-from mannerly.text.spelling import DICTIONARY, Speller
+from mannerly.text.spelling import Speller, word_counts
 
 WORDS = 300
-COUNTS = {
-    word: int(count)
-    for word, count in map(str.split, (files("symspellpy") / DICTIONARY).read_text("utf-8-sig").splitlines())
-}
+COUNTS = word_counts()
 
 
 def edits(word: str) -> Iterator[str]:
@@ -54,12 +48,12 @@ def main(data: Path) -> None:
     used = {word for text in test_rows(data, "toxicity/jigsaw_test")["text"] for word in plain_words(text)}
     unknown = sorted(word for word in used - COUNTS.keys() - abusive if word.isascii() and 5 <= len(word) <= 12)
     words = random.Random(0).sample(unknown, WORDS)
-    listed = pl.read_parquet(data / "words/profanity_surge.parquet")
-    rude = {word for word in listed["text"].str.to_lowercase() if word.isascii() and word.isalpha()}
+    surge, ldnoobw = (pl.read_parquet(data / f"words/profanity_{name}.parquet") for name in ("surge", "ldnoobw"))
+    listed = pl.concat([surge["text"], ldnoobw.filter(lang="en")["text"]])
+    rude = {word for word in listed.str.to_lowercase() if word.isascii() and word.isalpha()}
     still_rude = abusive | rude
     header("Corrector", "Words a second", "Unknown words changed", f"Of {len(rude):,} rude spellings, made harmless")
-    speller = Speller(abusive, (), partial(sounds_rude, bundled_model().wording))
-    for name, correct in {"Mannerly": speller.correct, "Plain": plain_correct}.items():
+    for name, correct in {"Mannerly": Speller(abusive, ()).correct, "Plain": plain_correct}.items():
         lost = sum(correct(word) not in still_rude for word in rude)
         row(name, *rate_and_changes(correct, words), f"{lost}")
 

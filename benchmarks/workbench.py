@@ -1,6 +1,9 @@
 """The published systems, trained with the workbench. Times are CPU time, so other work matters little."""
 
-import logging
+import os
+import re
+import subprocess
+import sys
 import time
 from collections.abc import Callable
 from functools import partial
@@ -14,28 +17,16 @@ from report import header, row
 
 from mannerly import Moderator
 from mannerly.labels import JIGSAW
-from mannerly.settings import Settings
 from mannerly.workbench.contender import ANY, Answers, Contender
 from mannerly.workbench.measures import Trial, label_figures, mean_auc
-from mannerly.workbench.plan import Plan
 from mannerly.workbench.rows import Rows
-from mannerly.workbench.run import train_model
 from mannerly.workbench.source import Source, read_labelled
 
 RUNS = {
-    "davidson-convnet": Plan(["convnet"], balance=["none"]),
-    "davidson-lstm": Plan(["lstm"], balance=["none"]),
-    "davidson-bilstm": Plan(["bilstm"], balance=["none"]),
-    "jigsaw-lstm": Plan(["lstm"], clean=True, balance=["undersample"], epochs=1),
-    "jigsaw-gru-textcnn": Plan(["gru", "textcnn"], balance=["undersample"], epochs=1),
+    "davidson": ["--arch convnet", "--arch lstm", "--arch bilstm", "--arch encoder --epochs 1"],
+    "jigsaw": ["--arch lstm --clean", "--arch gru,textcnn"],
 }
 TIMED, TIMED_FOR_DETOXIFY = 1_000, 32
-
-
-def source(data: Path, corpus: str, part: str) -> Source:
-    if corpus == "davidson":
-        return Source(data / "toxicity/davidson.parquet", merge="offensive")
-    return Source(data / f"toxicity/jigsaw_{part}.parquet")
 
 
 def cpu_seconds(job: Callable[[], object]) -> float:
@@ -64,30 +55,47 @@ def quality(corpus: str, rows: Rows, answers: Answers) -> str:
     return "accuracy {accuracy:.1%}, false alarms {false_alarms:.1%}, misses {misses:.1%}".format(**figures)
 
 
-def train(data: Path, work: Path, name: str) -> float:
-    """A model that is already in `work` is kept."""
-    if not (timing := work / f"{name}.seconds").exists():
-        file = source(data, name.partition("-")[0], "train")
-        timing.write_text(str(cpu_seconds(partial(train_model, file, RUNS[name], work / name, Settings()))))
-    return float(timing.read_text())
+def training_file(data: Path, work: Path, corpus: str) -> list[str | Path]:
+    """With the options that read it."""
+    if corpus == "davidson":
+        return [data / "toxicity/davidson.parquet", "--merge", "offensive"]
+    pl.read_parquet(data / "toxicity/jigsaw_train.parquet").select("text", *JIGSAW).write_csv(work / "jigsaw.csv")
+    return [work / "jigsaw.csv"]
+
+
+def trained(data: Path, work: Path, corpus: str, options: str) -> tuple[Path, float]:
+    """The model, and the CPU time of the whole command. A model that is already in `work` is kept."""
+    model = work / re.sub(r"\W+", "-", corpus + options)
+    if not (timing := model.with_suffix(".seconds")).exists():
+        command = [sys.executable, "-m", "mannerly", "train", *training_file(data, work, corpus), "-o", model]
+        before = os.times()
+        subprocess.run([*command, *options.split()], check=True, stdout=sys.stderr)
+        after = os.times()
+        timing.write_text(
+            str(after.children_user + after.children_system - before.children_user - before.children_system)
+        )
+    return model, float(timing.read_text())
 
 
 def main(data: Path, work: Path) -> None:
-    logging.basicConfig(level=logging.INFO, format="%(message)s")
     work.mkdir(parents=True, exist_ok=True)
-    seconds, detoxify = {name: train(data, work, name) for name in RUNS}, Detoxify()
-    header("Data", "Model", "Result", "Training", "Messages a second")
-    for corpus in ("davidson", "jigsaw"):
-        rows = read_labelled(source(data, corpus, "test")).rows
+    models = {corpus: {options: trained(data, work, corpus, options) for options in RUNS[corpus]} for corpus in RUNS}
+    detoxify = Detoxify()
+    header("Data", "Model", "Result", "Training", "Messages a second, alone", "In `check_many`")
+    for corpus, file in ("davidson", "davidson"), ("jigsaw", "jigsaw_test"):
+        source = Source(data / f"toxicity/{file}.parquet", merge="offensive" if corpus == "davidson" else None)
+        rows = read_labelled(source).rows
         rows = rows[rows.splits == "test"]
-        for name in (name for name in RUNS if name.startswith(corpus)):
-            result = quality(corpus, rows, Contender(str(work / name)).answers(rows.texts))
-            rate = speed(Moderator(model=work / name).check_many, rows, TIMED)
-            row(corpus, name.partition("-")[2], result, f"{seconds[name]:.0f} s", rate)
-        result = quality(corpus, rows, Contender("bundled").answers(rows.texts))
-        row(corpus, "bundled", result, "", speed(Moderator().check_many, rows, TIMED))
+        for options, (model, seconds) in models[corpus].items():
+            judges = (contender := Contender(str(model))).answers, Moderator(model=model).check_many
+            rates = [speed(judge, rows, TIMED) for judge in judges]  # First, while no word is in a cache.
+            row(
+                corpus, f"`{options}`", quality(corpus, rows, contender.answers(rows.texts)), f"{seconds:.0f} s", *rates
+            )
+        rate = speed(Moderator().check_many, rows, TIMED)
+        row(corpus, "bundled", quality(corpus, rows, Contender("bundled").answers(rows.texts)), "", "", rate)
         result = quality(corpus, rows, detoxify_answers(data, corpus, rows))
-        row(corpus, "Detoxify", result, "", speed(detoxify, rows, TIMED_FOR_DETOXIFY))
+        row(corpus, "Detoxify", result, "", speed(detoxify, rows, TIMED_FOR_DETOXIFY), "")
 
 
 if __name__ == "__main__":

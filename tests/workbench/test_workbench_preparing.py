@@ -1,5 +1,4 @@
 import json
-from functools import partial
 
 import numpy as np
 import pytest
@@ -7,7 +6,6 @@ from test_llm import patient, service  # noqa: F401
 from workbench_samples import ROWS, write_csv
 
 from mannerly.models.model import bundled_model
-from mannerly.models.own import sounds_rude
 from mannerly.text.cleaning import Cleaner
 from mannerly.text.spelling import Speller
 
@@ -42,10 +40,14 @@ def test_classic_cleaning(text, cleaned):
 
 def test_spelling_is_corrected_and_abuse_is_not_made_harmless():
     abusive = bundled_model().lexicon.sensitive
-    speller = Speller(abusive, ["noobz"], partial(sounds_rude, bundled_model().wording))
+    speller = Speller(abusive, ["noobz"])
     assert [*map(speller.correct, ["definately", "tommorow", "noobz"])] == ["definitely", "tomorrow", "noobz"]
-    for word in ["biatch", "fucc", "fukin", "shiet", "retart", "idoit", "wanka", "fagot", "asshat", "nobhead"]:
-        assert speller.correct(word) in {word, *abusive}
+    rude = ["biatch", "fukin", "shiet", "retart", "idoit", "wanka", "nobheads", "bollock", "sheister", "phukking"]
+    assert [*map(speller.correct, rude)] == rude
+
+
+def test_spelling_does_not_make_a_harmless_word_abusive():
+    assert Speller(["losers"], ()).correct("loders") == "loders"
 
 
 @pytest.mark.parametrize(
@@ -70,7 +72,9 @@ def test_variations_are_new_rows_of_the_rare_label(rows, base, method):
 
 
 def test_back_translation_sends_only_rare_training_rows(cli, tmp_path, rows, service, monkeypatch):  # noqa: F811
-    service.answer = "I trade my blade for money"
+    service.answer = "I am sorry, but I cannot translate that."
+    assert len(balance(rows, "translate", llm=patient(service))[0]) == len(rows)
+    service.answer = "I sell my sword for gold"
     assert balance(rows, "translate", llm=patient(service))[0].texts[len(rows) :] == [service.answer]
 
     service.requests.clear()

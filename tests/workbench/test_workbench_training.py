@@ -62,6 +62,21 @@ def test_spelling_is_corrected_when_serving(tmp_path):
     assert right.scores["spoiler"] == wrong.scores["spoiler"]
 
 
+def test_tokens_are_those_of_the_tokenizer(base):
+    from mannerly.workbench.pretrained import base_tokenizer, base_tokens
+
+    for text in ["", SPOILER, f" The  bütler,is\n[SEP] the\u00a0killer! {'x' * 200} 中文 the"] * 2:
+        assert base_tokens(base)(text) == base_tokenizer(base).encode(text).ids
+
+
+def test_a_large_file_is_undersampled_only_for_a_network():
+    from mannerly.workbench.plan import Plan
+
+    assert Plan(["gru"]).ways_to_balance(100_000) == ["undersample"]
+    assert Plan(["gru"]).ways_to_balance(1_000) == Plan(["tfidf"]).ways_to_balance(100_000) == ["cluster-oversample"]
+    assert Plan(["gru"], balance=["none"]).ways_to_balance(100_000) == ["none"]
+
+
 def test_a_seed_fixes_the_model(tmp_path, base):
     plan = {"architectures": ["convnet"], "base": base, "epochs": 1}
     first, again, other = (

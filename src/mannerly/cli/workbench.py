@@ -70,7 +70,7 @@ def train(
             metavar="A,B",
             help="none, weights, oversample, undersample, cluster-oversample, cluster-undersample, swap, delete, "
             "insert, synonym, misspell or translate.",
-            show_default="cluster-oversample",
+            show_default="cluster-oversample, or undersample for a network on a large file",
         ),
     ] = None,
     ratio: Annotated[

@@ -2,23 +2,20 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
 from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from mannerly.labels import LABELS
 from mannerly.models.folder import ModelFolder
 from mannerly.models.network import Network, sigmoid
 from mannerly.models.terms import TermModel
-from mannerly.models.wording import WordingModel
+from mannerly.text.chunks import ByChunk
 from mannerly.text.cleaning import Cleaner
 from mannerly.text.windows import windows
 
 Files = Mapping[str, bytes]
-_RUDE = 0.2
 
 
 class Member(Protocol):
@@ -30,45 +27,42 @@ def load_member(files: Files) -> Member:
     return TermModel(files) if "terms.npy" in files else _TokenModel(files)
 
 
-def sounds_rude(wording: WordingModel, word: str) -> bool:
-    return bool(wording.score([word]).scores[0, LABELS.index("toxic")] >= _RUDE)
-
-
-def load_cleaner(recipe: bytes, wording: WordingModel) -> Callable[[str], str]:
+def load_cleaner(recipe: bytes) -> Callable[[str], str]:
     """`recipe` is a folder's `cleaning.json`."""
     cleaning = json.loads(recipe)
     if cleaning["spelling"]:
         from mannerly.text.spelling import Speller  # noqa: PLC0415 - keeps `check` quick to start
 
-        return Cleaner(Speller(**cleaning["spelling"], sounds_rude=partial(sounds_rude, wording)))
+        return Cleaner(Speller(**cleaning["spelling"]))
     return Cleaner() if cleaning["classic"] else str.strip
 
 
-def by_windows(
-    tokenizer: Tokenizer, texts: Sequence[str], run: Callable[[list[list[int]]], NDArray[Any]]
-) -> NDArray[Any]:
-    """For each text, the highest logits that any of its windows has."""
-    by_text = [windows(encoding.ids) for encoding in tokenizer.encode_batch_fast(texts)]
-    logits = run([window for text in by_text for window in text])
-    return np.maximum.reduceat(logits, np.cumsum([0, *map(len, by_text[:-1])]))
+def token_reader(tokenizer: Tokenizer) -> Callable[[str], list[int]]:
+    """A BERT's tokens never cross a space, so this gives what `encode` would, several times sooner."""
+    tokenizer.encode_special_tokens = True  # A typed "[SEP]" stays text.
+    opening, closing = tokenizer.encode("").ids
+    pieces = ByChunk(lambda chunk: tokenizer.encode(chunk, add_special_tokens=False).ids)
+    return lambda text: [opening, *pieces(text), closing]
 
 
 class _TokenModel:
     def __init__(self, files: Files) -> None:
-        self._tokenizer = Tokenizer.from_buffer(files["tokenizer.json"])
-        self._tokenizer.encode_special_tokens = True  # A typed "[SEP]" stays text.
+        self._tokens = token_reader(Tokenizer.from_buffer(files["tokenizer.json"]))
+        self._is_encoder = "encoder.onnx" in files
         # Sums of floats depend on the batch's size, so only the int8 encoder takes several sequences at once.
-        name, batch_tokens = ("encoder.onnx", 384) if "encoder.onnx" in files else ("network.onnx", 1)
-        self._network = Network(files[name], batch_tokens)
+        self._network = Network(files["encoder.onnx"], 384) if self._is_encoder else Network(files["network.onnx"], 1)
 
     def logits(self, texts: Sequence[str]) -> NDArray[Any]:
-        return by_windows(self._tokenizer, texts, lambda sequences: self._network.run(sequences)[0])
+        """A word network reads a text whole. The encoder gives the highest logits that any of its windows has."""
+        by_text = [windows(tokens) if self._is_encoder else [tokens] for tokens in map(self._tokens, texts)]
+        logits = self._network.run([window for text in by_text for window in text])[0]
+        return np.maximum.reduceat(logits, np.cumsum([0, *map(len, by_text[:-1])]))
 
 
 class OwnModel:
-    def __init__(self, folder: ModelFolder, wording: WordingModel) -> None:
+    def __init__(self, folder: ModelFolder) -> None:
         self.labels: list[str] = folder["labels"]
-        self._clean = load_cleaner(folder.read(folder["cleaning"]), wording)
+        self._clean = load_cleaner(folder.read(folder["cleaning"]))
         self._members = [
             load_member({role: folder.read(name) for role, name in member["files"].items()})
             for member in folder["members"]

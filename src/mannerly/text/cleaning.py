@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from mannerly.errors import MissingExtraError
+from mannerly.text.chunks import ByChunk
 
 if TYPE_CHECKING:
     from mannerly.text.spelling import Speller
@@ -42,7 +43,7 @@ class Cleaner:
             word = speller.correct(word) if speller else word
             return "" if word in STOP_WORDS else lemmatize(word, "en").lower()
 
-        self._lemma = lemma
+        self._lemmas = ByChunk(lambda chunk: [*filter(None, (lemma(word[:_LONGEST]) for word in plain_words(chunk)))])
 
     def __call__(self, text: str) -> str:
-        return " ".join(filter(None, (self._lemma(word[:_LONGEST]) for word in plain_words(text))))
+        return " ".join(self._lemmas(text))

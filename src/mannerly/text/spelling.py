@@ -1,46 +1,49 @@
 """Spelling correction that leaves abuse alone. A dictionary would make "batch" of "biatch"."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import cache
 from importlib.resources import files
-from typing import Any
 
 from rapidfuzz.distance import OSA
 from rapidfuzz.process import extractOne
 
 from mannerly.errors import MissingExtraError
 
-DICTIONARY = "frequency_dictionary_en_82_765.txt"
 _EDITS = 2
 _SHORTEST, _SHORTEST_FOR_TWO = 5, 8
 """Shorter words are one edit, or two, away from too many others."""
+_COMMON = 10_000
+"""A word that is near only to rarer ones is more often slang or a name than a typo."""
 
 
 class Speller:
-    """Leaves `known` words, those that resemble or hold an `abusive` one, and those that `sounds_rude` picks."""
+    """Corrects plain typos of common words. Leaves `known` words, and those that resemble or hold an `abusive` one."""
 
-    def __init__(self, abusive: Iterable[str], known: Iterable[str], sounds_rude: Callable[[str], bool]) -> None:
-        self._sounds_rude = sounds_rude
-        self._abusive = sorted(abusive)
-        self._known = {*known, *self._abusive}
-        self._inside = re.compile("|".join(re.escape(word) for word in self._abusive if len(word) > 3) or "$^")
+    def __init__(self, abusive: Iterable[str], known: Iterable[str]) -> None:
         self._closest = _lookup()
+        self._abusive = sorted(abusive)
+        self._known = {*known, *self._abusive, *word_counts()}
+        self._inside = re.compile("|".join(re.escape(word) for word in self._abusive if len(word) > 3) or "$^")
 
     def correct(self, word: str) -> str:
-        if len(word) < _SHORTEST or not word.isascii() or word in self._known or self._inside.search(word):
+        if len(word) < _SHORTEST or not word.isascii() or word in self._known:
             return word
-        best = self._closest(word)
-        if best is None:
+        meant = self._closest(word)
+        if not meant or meant[0] != word[0] or self._inside.search(word):  # People seldom miss the first letter.
             return word
-        if not best.distance or best.term in self._abusive:
-            return str(best.term)
-        near = extractOne(word, self._abusive, scorer=OSA.distance, score_cutoff=_EDITS)
-        return word if near or self._sounds_rude(word) else str(best.term)
+        return word if extractOne(word, self._abusive, scorer=OSA.distance, score_cutoff=_EDITS) else meant
 
 
 @cache
-def _lookup() -> Any:
+def word_counts() -> Counter[str]:
+    lines = (files("symspellpy") / "frequency_dictionary_en_82_765.txt").read_text("utf-8-sig").splitlines()
+    return Counter({word: int(count) for word, count in map(str.split, lines)})
+
+
+@cache
+def _lookup() -> Callable[[str], str | None]:
     try:
         from symspellpy import SymSpell, Verbosity  # noqa: PLC0415 - an extra
         from symspellpy.abstract_distance_comparer import AbstractDistanceComparer  # noqa: PLC0415
@@ -56,13 +59,14 @@ def _lookup() -> Any:
             return distance if distance <= most else -1
 
     index = SymSpell(_EDITS, distance_comparer=EditDistance(DistanceAlgorithm.USER_PROVIDED, Distance()))
-    index.load_dictionary(str(files("symspellpy") / DICTIONARY), 0, 1, encoding="utf-8")
+    for word, count in word_counts().most_common(_COMMON):
+        index.create_dictionary_entry(word, count)
 
-    def closest(word: str) -> Any:
+    def closest(word: str) -> str | None:
         # Most typos are one edit away, and that search is much the quicker.
         found = index.lookup(word, Verbosity.TOP, 1)
-        if not found and len(word) >= _SHORTEST_FOR_TWO:
-            found = index.lookup(word, Verbosity.TOP, _EDITS)
-        return found[0] if found else None
+        if not found and len(word) >= _SHORTEST_FOR_TWO:  # Two slips count if they only double or move letters.
+            found = [far for far in index.lookup(word, Verbosity.TOP, _EDITS) if set(far.term) == set(word)]
+        return found[0].term if found else None
 
     return closest

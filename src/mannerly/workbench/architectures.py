@@ -19,7 +19,7 @@ def _word_network(body: Callable[[int, int], Body]) -> Neural:
         embeddings = base_embeddings(base)
         return WordNetwork(embeddings, body(embeddings.shape[1], int(knobs["size"])), outputs, knobs["dropout"])
 
-    rates = {"rate": (3e-3, 1e-3), "embedding_rate": (3e-3, 1e-3, 1e-2)}
+    rates = {"rate": (6e-3, 2e-3), "embedding_rate": (1e-2, 3e-3, 2e-2)}
     return Neural(build, {"size": (64, 32, 128), "dropout": (0.3, 0.1, 0.5), **rates})
 
 

@@ -61,10 +61,11 @@ def _varied(rows: Rows, methods: list[str], ratio: float, variations: Variations
         return rows
     wanted = np.minimum(np.ceil(_shortfall(rows, np.ones(len(rows)), ratio).max(axis=1)) - 1, _MOST_VARIATIONS)
     sources = np.repeat(np.arange(len(rows)), wanted.astype(int))
+    logger.info("Varying %s rare rows, %s times in all.", f"{np.count_nonzero(wanted):,}", f"{len(sources):,}")
     made = {}
     for number, row in enumerate(sources):
         text = getattr(variations, methods[number % len(methods)])(rows.texts[row])
         if text != rows.texts[row]:
             made[text] = row
-    logger.info("Added %s variations of %s rare rows.", f"{len(made):,}", f"{np.count_nonzero(wanted):,}")
+    logger.info("Added %s variations.", f"{len(made):,}")
     return rows.plus(list(made), rows.targets[list(made.values())])

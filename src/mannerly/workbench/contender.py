@@ -31,7 +31,7 @@ class Contender:
     def __init__(self, name: str) -> None:
         self.name, self._path = name, BUNDLED if name == "bundled" and not Path(name).exists() else Path(name)
         self._folder = ModelFolder(self._path)
-        self._own = OwnModel(self._folder, bundled_model().wording) if "members" in self._folder else None
+        self._own = OwnModel(self._folder) if "members" in self._folder else None
         self.labels = self._own.labels if self._own else list(LABELS)
         self.reading: dict[str, Any] = self._folder["reading"] if self._own else {}
         """The options with which its training file was read."""

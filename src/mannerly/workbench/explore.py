@@ -1,15 +1,17 @@
 """`mannerly explore`: what is in a labelled file."""
 
-from collections import Counter
-from itertools import chain, compress
+from array import array
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_matrix
+from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.linear_model import LogisticRegression
 
+from mannerly.text.chunks import ByChunk
 from mannerly.text.cleaning import STOP_WORDS, plain_words
 from mannerly.workbench import charts
-from mannerly.workbench.linear import logistic, term_matrix
 from mannerly.workbench.report import Mask, check_output, distinct, write_report
 from mannerly.workbench.rows import Array, Rows
 from mannerly.workbench.source import Source, read_labelled
@@ -31,7 +33,8 @@ def explore_file(source: Source, output: Path, *, show_slurs: bool = False) -> d
     }
     lengths = np.array([len(text.split()) for text in rows.texts])
     kinds = {"all rows": lengths} if labelled.unsorted_classes else _by_harm(rows, lengths)
-    duplicates, doubts = _duplicates(rows), _doubts(rows)
+    vocabulary, uses = _words(rows.texts)
+    duplicates, doubts = _duplicates(rows), _doubts(rows, uses)
     figures = {
         "rows": len(rows),
         "labels": counts,
@@ -52,7 +55,7 @@ def explore_file(source: Source, output: Path, *, show_slurs: bool = False) -> d
         length_chart=charts.histograms(kinds),
         word_charts={
             name: charts.bars([(mask(word), count) for word, count in words], "rows with the word")
-            for name, words in commonest_words(rows).items()
+            for name, words in _commonest_words(rows, vocabulary, uses).items()
             if words
         },
         duplicates=[(mask(rows.texts[row]), *rest) for row, *rest in duplicates[:_QUOTES]],
@@ -70,14 +73,25 @@ def correlations(targets: Array) -> Array:
         return np.asarray((both - means * means.T) / np.sqrt(means * (1 - means) * means.T * (1 - means.T)))
 
 
-def commonest_words(rows: Rows) -> dict[str, list[tuple[str, int]]]:
-    shared: dict[str, str] = {}  # One copy of each word.
-    words = [
-        [shared.setdefault(word, word) for word in dict.fromkeys(plain_words(text)) if word[2:] and word not in _DULL]
-        for text in rows.texts
-    ]
+def _words(texts: list[str]) -> tuple[list[str], csr_matrix]:
+    """Every word, and which of them each text uses."""
+    places: dict[str, int] = {}
+    places_in = ByChunk(lambda chunk: [places.setdefault(word, len(places)) for word in plain_words(chunk)])
+    used, ends = array("i"), [0]
+    for text in texts:
+        used.extend(set(places_in(text)))
+        ends.append(len(used))
+    return list(places), csr_matrix((np.ones(len(used), np.float32), used, ends), (len(texts), len(places)))
+
+
+def _commonest_words(rows: Rows, vocabulary: list[str], uses: csr_matrix) -> dict[str, list[tuple[str, int]]]:
+    telling = np.array([len(word) > 2 and word not in _DULL for word in vocabulary])
     chosen = {"all rows": np.ones(len(rows), bool), **dict(zip(rows.labels, rows.targets.T == 1, strict=True))}
-    return {name: Counter(chain(*compress(words, among))).most_common(_WORDS) for name, among in chosen.items()}
+    counts = {name: among @ uses * telling for name, among in chosen.items()}
+    return {
+        name: [(vocabulary[word], each[word]) for word in np.argsort(-each, kind="stable")[:_WORDS] if each[word]]
+        for name, each in counts.items()
+    }
 
 
 def _by_harm(rows: Rows, values: Array) -> dict[str, Array]:
@@ -95,11 +109,11 @@ def _duplicates(rows: Rows) -> list[tuple[int, int, bool]]:
     return sorted(repeated, key=lambda found: (not found[2], -found[1], found[0]))
 
 
-def _doubts(rows: Rows) -> list[tuple[int, str, bool, float]]:
+def _doubts(rows: Rows, uses: csr_matrix) -> list[tuple[int, str, bool, float]]:
     """Rows that a word model, trained on the other rows, is sure are wrong: the label, its value, and the score."""
-    if not any(map(plain_words, rows.texts)):
+    if not uses.nnz:
         return []
-    matrix, folds = term_matrix(rows.texts, 50_000)[0], rows.folds(_FOLDS, 0)
+    matrix, folds = TfidfTransformer().fit_transform(uses), rows.folds(_FOLDS, 0)
     scores = np.full(rows.targets.shape, np.nan)
     for fold in range(_FOLDS):
         others = np.random.default_rng(0).permutation(np.flatnonzero(folds != fold))[:_MOST_TAUGHT]
@@ -107,8 +121,8 @@ def _doubts(rows: Rows) -> list[tuple[int, str, bool, float]]:
         for place, truth in enumerate(rows.targets.T):
             known = others[~np.isnan(truth[others])]
             if len(np.unique(truth[known])) == 2:
-                [(weights, bias)] = logistic(matrix[known], truth[known], np.ones(len(known)), {"freedom": 16}, 0)
-                scores[folds == fold, place] = 1 / (1 + np.exp(-(asked @ weights + bias)))
+                model = LogisticRegression(C=16, solver="liblinear", tol=0.01).fit(matrix[known], truth[known])
+                scores[folds == fold, place] = model.predict_proba(asked)[:, 1]
     gaps = np.nan_to_num(np.abs(scores - rows.targets))
     # Most rows lack a rare label, so doubting one that has it takes far more than a low score.
     shares = np.nansum(rows.targets, axis=0) / len(rows)

@@ -41,7 +41,7 @@ class Fitter:
             require_both_kinds(taught[self._folds != fold], 1, f"outside fold {fold + 1}")
         spelling = _spelling(taught) if plan.spell else None
         self.cleaning = json.dumps({"classic": plan.clean or plan.spell, "spelling": spelling}).encode()
-        reader, clean = Reader(bundled_model().lexicon), load_cleaner(self.cleaning, bundled_model().wording)
+        reader, clean = Reader(bundled_model().lexicon), load_cleaner(self.cleaning)
         self._prepare = cache(lambda text: clean(reader.read(text).text))
         self._lesson = cache(self._lesson_without)
         self.held_out = self.prepared(held_out)

@@ -54,7 +54,6 @@ class WordNetwork(nn.Module):
         self.embedding = nn.Embedding(len(embeddings), embeddings.shape[1], sparse=True, _weight=embeddings.clone())
         self.body, self.dropout = body, dropout
         self.labels = nn.Linear(2 * body.outputs, outputs)
-        nn.init.constant_(self.labels.bias, -1.0)
 
     def forward(self, tokens: Tensor) -> tuple[Tensor]:
         """Token 0 is padding."""

@@ -16,19 +16,19 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from mannerly.atomic import replacing
 from mannerly.models.network import sigmoid
-from mannerly.models.own import Files, by_windows
+from mannerly.models.own import Files
 from mannerly.text.windows import WINDOW
 from mannerly.training.trainer import train
 from mannerly.workbench.lesson import Knobs, Lesson
 from mannerly.workbench.measures import mean_auc
-from mannerly.workbench.pretrained import base_tokenizer
+from mannerly.workbench.pretrained import base_tokenizer, base_tokens
 from mannerly.workbench.rows import Array
 
 logger = logging.getLogger(__name__)
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 _PATIENCE = 2
-_FEW_ROWS = 3_000
+_FEW_ROWS, MANY_ROWS = 3_000, 50_000
 _FEWEST_BATCHES = 60
 """In an epoch. A small file gets small batches, or it would be over before anything is learnt."""
 _HALF = WINDOW // 2 + 1
@@ -53,18 +53,21 @@ class Neural:
     """From the base's name, the number of labels and the knobs."""
     choices: Mapping[str, Sequence[float]]
     epochs: int = 4
-    batch_tokens: int = 2000
+    batch_tokens: int = 3000
     export: Callable[[Any, Sequence[list[int]]], Files] = float_graph
 
     def fit(self, lesson: Lesson, knobs: Knobs, work: Path) -> Files:
-        tokenizer = base_tokenizer(lesson.base)
-        epochs = lesson.epochs or self.epochs * (1 if len(lesson.rows) > _FEW_ROWS else 3)
+        epochs = lesson.epochs or int(self.epochs * _stretch(len(lesson.rows)))
         torch.manual_seed(lesson.seed)
         model = self.build(lesson.base, len(lesson.rows.labels), knobs).to(DEVICE)
+        # A label starts at its own odds, and a rare one is made to pull at the shared layers as hard as a common one.
+        yes, no = (lesson.repeats @ (lesson.weights * (lesson.rows.targets == side)) for side in (1, 0))
+        model.get_parameter("labels.bias").data.copy_(torch.tensor(np.log(yes / no)))
+        pull = np.sqrt(np.minimum(yes, no).max() / np.minimum(yes, no))
         samples = _samples(lesson, epochs)
         epoch_tokens = sum(len(sample.tokens) for sample in samples) // epochs
         targets = torch.tensor(np.nan_to_num(lesson.rows.targets), dtype=torch.float32, device=DEVICE)
-        weights = torch.tensor(lesson.weights, dtype=torch.float32, device=DEVICE)
+        weights = torch.tensor(lesson.weights * pull, dtype=torch.float32, device=DEVICE)
 
         def loss(model: nn.Module, batch: list[Sample]) -> Tensor:
             logits, rows = _logits(model, [sample.tokens for sample in batch]), [sample.row for sample in batch]
@@ -85,18 +88,25 @@ class Neural:
         )
         best.restore()
         graph = self.export(model.cpu().eval(), [sample.tokens for sample in samples[-300:]])
-        return {**graph, "tokenizer.json": tokenizer.to_str().encode()}
+        return {**graph, "tokenizer.json": base_tokenizer(lesson.base).to_str().encode()}
+
+
+def _stretch(rows: int) -> float:
+    """A small file needs more passes than usual, and a large one fewer."""
+    return 3 if rows <= _FEW_ROWS else 1 if rows <= MANY_ROWS else 0.5
 
 
 def _samples(lesson: Lesson, epochs: int) -> list[Sample]:
-    """Of a text longer than a window, the start and the end."""
-    rng, tokenizer = np.random.default_rng(lesson.seed), base_tokenizer(lesson.base)
+    rng = np.random.default_rng(lesson.seed)
     drawn = np.concatenate([lesson.drawn(rng) for _ in range(epochs)]).tolist()
-    samples = {}
-    for row in set(drawn):
-        tokens = tokenizer.encode_batch_fast([lesson.rows.texts[row]])[0].ids
-        samples[row] = Sample(tokens if len(tokens) <= 2 * _HALF else tokens[:_HALF] + tokens[-_HALF:], row)
+    samples = {row: Sample(_ends(lesson.base, lesson.rows.texts[row]), row) for row in set(drawn)}
     return [samples[row] for row in drawn]
+
+
+def _ends(base: str, text: str) -> list[int]:
+    """Its tokens. Of a text longer than a window, the start and the end."""
+    tokens = base_tokens(base)(text)
+    return tokens if len(tokens) <= 2 * _HALF else tokens[:_HALF] + tokens[-_HALF:]
 
 
 def _logits(model: nn.Module, sequences: list[list[int]]) -> Tensor:
@@ -111,14 +121,14 @@ class _Best:
 
     def __init__(self, model: nn.Module, lesson: Lesson, path: Path) -> None:
         self._model, self._rows, self._path = model, lesson.held_out, path
-        self._tokenizer = base_tokenizer(lesson.base)
+        self._tokens = [_ends(lesson.base, text) for text in self._rows.texts]
         self._epoch, self._merit = 0, (-1.0, 0.0)
         if path.exists():
             self._epoch, self._merit, _ = torch.load(path, "cpu", weights_only=True)
 
     def goes_on(self, epoch: int) -> bool:
         self._model.eval()
-        logits = by_windows(self._tokenizer, self._rows.texts, self._run)
+        logits = self._run(self._tokens)
         self._model.train()
         auc, error = mean_auc(self._rows, logits), float(np.nanmean((sigmoid(logits) - self._rows.targets) ** 2))
         logger.info("epoch %d: held-out AUC %.4f", epoch, auc)

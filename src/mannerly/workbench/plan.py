@@ -10,10 +10,11 @@ from mannerly.policy.policy import require_known
 from mannerly.training.encoder import BASE
 from mannerly.workbench.architectures import ARCHITECTURES
 from mannerly.workbench.balance import METHODS
+from mannerly.workbench.neural import MANY_ROWS, Neural
 from mannerly.workbench.rows import Rows
 
 FEWEST_ROWS, FEWEST_OF_A_KIND = 30, 5
-_MANY_ROWS = 5_000
+_ENOUGH_FOR_A_TENTH = 5_000
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,8 @@ class Plan:
     """Several are averaged."""
     clean: bool = False
     spell: bool = False
-    balance: Sequence[str] = ("cluster-oversample",)
+    balance: Sequence[str] = ()
+    """With none named, `ways_to_balance` chooses."""
     ratio: float = 0.25
     epochs: int | None = None
     folds: int | None = None
@@ -41,6 +43,14 @@ class Plan:
         if (self.clean or self.spell) and "encoder" in self.architectures:
             raise SettingsError("--clean and --spell are for the word-based models. The encoder reads whole sentences.")
 
+    @property
+    def has_networks(self) -> bool:
+        return any(isinstance(ARCHITECTURES[name], Neural) for name in self.architectures)
+
+    def ways_to_balance(self, rows: int) -> Sequence[str]:
+        """Oversampling a large file would make a network's epochs several times as long."""
+        return self.balance or ["undersample" if self.has_networks and rows > MANY_ROWS else "cluster-oversample"]
+
 
 def parted(rows: Rows, seed: int) -> tuple[Rows, Rows]:
     """The rows to train on, and those held out. A file's test rows are in neither."""
@@ -50,7 +60,7 @@ def parted(rows: Rows, seed: int) -> tuple[Rows, Rows]:
     require_both_kinds(rows, FEWEST_OF_A_KIND, "in the file")
     held = rows.splits == "dev"
     if not held.any():
-        held = rows.folds(10 if len(rows) > _MANY_ROWS else 5, seed) == 0
+        held = rows.folds(10 if len(rows) > _ENOUGH_FOR_A_TENTH else 5, seed) == 0
     taught = rows[~np.isin(rows.keys, rows.keys[held])]
     require_both_kinds(taught, 2, "that are not held out")
     return taught, rows[held]

@@ -1,5 +1,6 @@
 """The pretrained BERT that the encoder fine-tunes. The other networks start from its word pieces."""
 
+from collections.abc import Callable
 from functools import cache
 
 import torch
@@ -8,6 +9,7 @@ from torch import Tensor
 from transformers import AutoConfig, AutoModel, AutoTokenizer, logging
 
 from mannerly.errors import ModelError
+from mannerly.models.own import token_reader
 
 _WIDTH = 128
 
@@ -26,8 +28,12 @@ def base_tokenizer(base: str) -> Tokenizer:
         raise ModelError(f"--base must be a BERT with GELU, and {base} is a {config.model_type}.")
     tokenizer.no_padding()
     tokenizer.no_truncation()
-    tokenizer.encode_special_tokens = True
     return tokenizer
+
+
+@cache
+def base_tokens(base: str) -> Callable[[str], list[int]]:
+    return token_reader(base_tokenizer(base))
 
 
 @cache

@@ -4,7 +4,7 @@ import hashlib
 import logging
 import shutil
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,11 +17,9 @@ from mannerly.models.own import load_member, mean_logits
 from mannerly.moderator import Moderator
 from mannerly.settings import Settings
 from mannerly.workbench.advice import compared, with_ordinary_talk
-from mannerly.workbench.architectures import ARCHITECTURES
 from mannerly.workbench.fitting import Fitter
 from mannerly.workbench.linear import saved_array
 from mannerly.workbench.measures import trials
-from mannerly.workbench.neural import Neural
 from mannerly.workbench.plan import Plan, parted
 from mannerly.workbench.pretrained import base_tokenizer
 from mannerly.workbench.rows import Rows
@@ -45,8 +43,9 @@ def train_model(source: Source, plan: Plan, output: Path, settings: Settings) ->
         parted(rows, plan.seed)  # The cases must be enough by themselves.
         rows, current = with_ordinary_talk(rows, plan.seed), Moderator(model=settings.model)
     taught, held_out = parted(rows, plan.seed)
-    if any(isinstance(ARCHITECTURES[name], Neural) for name in plan.architectures):
+    if plan.has_networks:
         base_tokenizer(plan.base)
+    plan = replace(plan, balance=plan.ways_to_balance(len(taught)))
     logger.info("Training on %s rows, with %s held out.", f"{len(taught):,}", f"{len(held_out):,}")
 
     place = output.resolve()

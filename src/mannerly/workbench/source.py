@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from mannerly.batch.inputs import text_of
 from mannerly.batch.readers import format_of, open_table
-from mannerly.batch.scan import text_of
 from mannerly.batch.table import is_blank
 from mannerly.errors import FileError
 from mannerly.workbench.columns import (
