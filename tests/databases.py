@@ -13,12 +13,14 @@ import pytest
 from components import lacking
 
 
+def postgres_program(name):
+    found = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
+    return Path(found).resolve().with_name(name) if found else lacking("needs PostgreSQL's initdb and pg_ctl")
+
+
 @cache
 def _started(config):
     """One server for the whole run, however many conftests import the fixture. It listens on a private socket."""
-    found = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
-    if not found:
-        lacking("needs PostgreSQL's initdb and pg_ctl")
     folder = Path(tempfile.mkdtemp(prefix="mannerly-pg-"))
     config.add_cleanup(lambda: shutil.rmtree(folder))
     user = "postgres" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root.
@@ -26,7 +28,7 @@ def _started(config):
         shutil.chown(folder, user)
 
     def run(program, *arguments):
-        command = [Path(found).resolve().with_name(program), "-D", folder / "data", *arguments]
+        command = [postgres_program(program), "-D", folder / "data", *arguments]
         subprocess.run(command, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
 
     run("initdb", "--username=postgres", "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync")

@@ -73,8 +73,14 @@ def test_the_migrations_make_the_tables(store):
     from mannerly.store.tables import metadata
 
     with store.database.reading() as connection:
-        changes = compare_metadata(MigrationContext.configure(connection), metadata)
-    assert [change for change in changes if change[0] not in ("remove_table", "remove_index")] == []
+        assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+
+
+def test_a_newer_database_is_refused(store, tmp_path, database_url):
+    with store.database.writing("") as connection:
+        connection.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
+    with pytest.raises(StoreError, match="newer Mannerly"):
+        open_store(tmp_path, database_url)
 
 
 def test_export_holds_decided_cases_and_withholds_those_from_discord(cli, tmp_path):

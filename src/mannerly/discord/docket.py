@@ -108,7 +108,7 @@ class Docket:
         return CaseFile(read_case(self._cipher, row), tuple(found), row.progress, row.pending)
 
 
-def _strikes(connection: Connection, community: str, author: str) -> Sequence[Row[Any]]:
+def _strikes(connection: Connection, community: str, author: str) -> Sequence[Row[Any, Any, Any]]:
     """Those that still run, oldest first."""
     live = cases.c.community == community, cases.c.author == author, cases.c.strike_until > datetime.now(UTC)
     strikes = select(cases.c.id, cases.c.progress, cases.c.strike_until).where(*live)

@@ -6,24 +6,13 @@ from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from enum import StrEnum
 
-from sqlalchemy import Column, Table, insert, select, update
+from sqlalchemy import insert, select, update
 
 from mannerly.store.store import Store
-from mannerly.store.tables import Moment, Name, metadata
+from mannerly.store.tables import api_keys
 
 KNOWN_AFTER = 0.25
 """A running server may take this many seconds to learn of a change to keys or settings."""
-
-api_keys = Table(
-    "api_keys",
-    metadata,
-    Column("id", Name, primary_key=True),
-    Column("name", Name, nullable=False),
-    Column("scope", Name, nullable=False),
-    Column("digest", Name, nullable=False),
-    Column("created_at", Moment, nullable=False),
-    Column("revoked_at", Moment),
-)
 
 
 class KeyScope(StrEnum):

@@ -5,20 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 
-from sqlalchemy import BigInteger, Column, Date, Table, delete, func, insert, select, update
+from sqlalchemy import delete, func, insert, select, update
 
 from mannerly.store.cases import Status
 from mannerly.store.store import Store
-from mannerly.store.tables import Name, cases, metadata
+from mannerly.store.tables import cases, skips
 from mannerly.verdict import Action
-
-skips = Table(
-    "skips",
-    metadata,
-    Column("day", Date, primary_key=True),
-    Column("cause", Name, primary_key=True),
-    Column("requests", BigInteger, nullable=False),
-)
 
 
 @dataclass

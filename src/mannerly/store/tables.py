@@ -4,8 +4,10 @@ from datetime import UTC, datetime
 
 from sqlalchemy import (
     JSON,
+    BigInteger,
     Boolean,
     Column,
+    Date,
     DateTime,
     Dialect,
     ForeignKey,
@@ -90,4 +92,23 @@ copies = Table(
     Column("digest", LargeBinary, nullable=False),
     Column("fate", Name, nullable=False),
     Index("copies_by_message", "message"),
+)
+
+api_keys = Table(
+    "api_keys",
+    metadata,
+    Column("id", Name, primary_key=True),
+    Column("name", Name, nullable=False),
+    Column("scope", Name, nullable=False),
+    Column("digest", Name, nullable=False),
+    Column("created_at", Moment, nullable=False),
+    Column("revoked_at", Moment),
+)
+
+skips = Table(
+    "skips",
+    metadata,
+    Column("day", Date, primary_key=True),
+    Column("cause", Name, primary_key=True),
+    Column("requests", BigInteger, nullable=False),
 )
