@@ -12,12 +12,13 @@ from mannerly.models.model import bundled_model
 from mannerly.models.paraphrase import END
 from mannerly.rewriting.sentence import spelt_out
 from mannerly.training.paired import BASE, Pair, english_tokenizer, paired_loss, pretrained_rewriter
-from mannerly.training.pairs import crowd_pairs, one_pass, written_pairs
+from mannerly.training.pairs import crowd_pairs, one_pass, read_corrections, written_pairs
 from mannerly.training.rewriter_export import export_rewriter
 from mannerly.training.trainer import train
 
 WRITTEN = Path(__file__).with_name("rewrites")
-PASSES = 2
+CORRECTIONS = WRITTEN / "paradetox.edits"
+PASSES, RATES = 2, (7e-4, 6e-4)
 COMMON_WORDS = 7000
 """These are spelt as T5 knows them; rarer ones may take more pieces, which keeps the package small."""
 CARD = f"""# Model card
@@ -29,7 +30,7 @@ figures are in the project's `docs/rewriting.md`.
 | Corpus | Written by | Terms as stated |
 |---|---|---|
 | ParaDetox | crowd workers; Logacheva et al. 2022 | CC0 |
-| `recipes/rewrites` | model-written | Apache-2.0 |
+| `recipes/rewrites`: pairs, and corrections of about half of ParaDetox's versions | model-written | Apache-2.0 |
 """
 
 
@@ -38,15 +39,17 @@ def main(data: Path, work: Path, output: Path) -> None:
     logging.basicConfig(level=logging.INFO, format="%(message)s")
     torch.manual_seed(0)
     work.mkdir(parents=True, exist_ok=True)
-    rng, crowd, written = random.Random(0), crowd_pairs(data), written_pairs(WRITTEN, "train")
-    pairs = [pair for _ in range(PASSES) for pair in one_pass(crowd, written, rng)]
-    # The written pairs are the more careful ones, so they have the last word.
-    pairs += one_pass(dict(rng.sample(sorted(crowd.items()), len(crowd) // 4)), written, rng)
-    words = {word for pair in pairs for side in pair for word in side}
+    rng, written = random.Random(0), written_pairs(WRITTEN, "train")
+    # First the workers' own versions, then the corrected ones.
+    runs = [crowd_pairs(data, corrections) + written for corrections in ({}, read_corrections(CORRECTIONS))]
+    runs = [[pair for _ in range(PASSES) for pair in one_pass(pairs, rng)] for pairs in runs]
+    words = {word for pair in runs[-1] for side in pair for word in side}
     tokenizer, kept_tokens = english_tokenizer(words.union(islice(bundled_model().lexicon.words, COMMON_WORDS)))
-    samples = [Pair(*([*tokenizer.encode(spelt_out(side)).ids, END] for side in pair)) for pair in pairs]
     model = pretrained_rewriter(kept_tokens)
-    train(model, samples, paired_loss, work / "rewriter.pt", rate=7e-4, batch_tokens=300, batches_per_step=2)
+    for number, (pairs, rate) in enumerate(zip(runs, RATES, strict=True)):
+        samples = [Pair(*([*tokenizer.encode(spelt_out(side)).ids, END] for side in pair)) for pair in pairs]
+        checkpoint = work / f"rewriter-{number}.pt"
+        train(model, samples, paired_loss, checkpoint, rate=rate, batch_tokens=300, batches_per_step=2)
     export_rewriter(model, tokenizer, output)
     (output / "README.md").write_text(CARD, encoding="utf-8")
 

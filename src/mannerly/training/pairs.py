@@ -1,39 +1,64 @@
 """Rude sentences with their polite versions, as the words that a rewriter sees."""
 
+import hashlib
+import json
 import random
 import re
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from pathlib import Path
 
-from mannerly.moderator import Moderator
-from mannerly.rewriting.rudeness import SWEARING, is_rude
+from mannerly.rewriting.rudeness import SWEARING
 from mannerly.rewriting.sentence import ENDING, KEPT, LONGEST, changes, plain_words
 from mannerly.training.corpora import load
 
 Words = list[str]
-Pairs = dict[tuple[str, ...], list[Words]]
-"""For each rude sentence, its polite versions. An empty one says that nothing is worth keeping."""
+Pairs = list[tuple[Words, Words]]
+"""Rude sentences and their polite versions. An empty one says that nothing is worth keeping."""
+Corrections = Mapping[str, Sequence[tuple[int, int, str]] | None]
+"""By `fingerprint`, the stretches of a sentence's words to replace; or None, to leave the sentence out."""
 
 
-def written_pairs(folder: Path, split: str) -> list[tuple[str, str]]:
-    """Every twentieth line is `dev`."""
-    lines = [line for path in sorted(folder.glob("*.txt")) for line in path.read_text("utf-8").splitlines()[1:]]
-    pairs = [line.split(" => ") for index, line in enumerate(lines) if (index % 20 == 0) == (split == "dev")]
-    return [(rude, "" if polite == "-" else polite) for rude, polite in pairs]
+def written_pairs(folder: Path, split: str) -> Pairs:
+    """Every twentieth line of a file is `dev`."""
+    files = [path.read_text("utf-8").splitlines()[1:] for path in sorted(folder.glob("*.txt"))]
+    lines = [line for file in files for index, line in enumerate(file) if (index % 20 == 0) == (split == "dev")]
+    pairs = (line.split(" => ") for line in lines)
+    return [(plain_words(rude), [] if polite == "-" else plain_words(polite)) for rude, polite in pairs]
 
 
-def crowd_pairs(data: Path) -> Pairs:
-    """ParaDetox, without the versions that are still rude."""
-    pairs, rows = defaultdict(list), load(data, "rewriting/paradetox", "train")
-    verdicts = Moderator().check_many(rows["neutral"])
-    for rude, polite, verdict in zip(rows["toxic"], rows["neutral"], verdicts, strict=True):
+def read_corrections(path: Path) -> Corrections:
+    lines = (line.split(" ", 1) for line in path.read_text("utf-8").splitlines()[1:])
+    return {key: json.loads(edits) for key, edits in lines}
+
+
+def fingerprint(words: Words) -> str:
+    return hashlib.blake2b(" ".join(words).encode(), digest_size=5).hexdigest()
+
+
+def crowd_pairs(data: Path, corrections: Corrections) -> Pairs:
+    """ParaDetox: for each sentence its correction, or else the workers' version that keeps most of it."""
+    pairs = []
+    rows = load(data, "rewriting/paradetox", "train").group_by("toxic", maintain_order=True).agg("neutral")
+    for rude, versions in rows.iter_rows():
         source = _words(rude)
-        target = _essential(source, _words(polite))
-        if len(source) <= LONGEST and target != source and not (SWEARING.search(polite) or is_rude(verdict)):
-            pairs[tuple(source)].append(target)
+        if (key := fingerprint(source)) not in corrections:
+            target = _closest(source, versions)
+        elif edits := corrections[key]:
+            target = list(source)
+            for first, last, new in reversed(edits):
+                target[first:last] = new.split()
+        else:
+            continue
+        if target and len(source) <= LONGEST:
+            pairs.append((source, target))
     return pairs
+
+
+def _closest(source: Words, versions: Sequence[str]) -> Words:
+    targets = [_essential(source, _words(polite)) for polite in versions if not SWEARING.search(polite)]
+    changed = [target for target in targets if target != source]
+    return max(changed, key=lambda target: SequenceMatcher(None, source, target).ratio(), default=[])
 
 
 def _words(text: str) -> Words:
@@ -53,13 +78,7 @@ def _essential(source: Words, target: Words) -> Words:
     return words + ending
 
 
-def one_pass(crowd: Pairs, written: list[tuple[str, str]], rng: random.Random) -> list[tuple[Words, Words]]:
-    """Each sentence once. Of its versions, those that keep most of it are the likeliest."""
-    pairs = [(plain_words(rude), plain_words(polite)) for rude, polite in written]
-    for source, targets in crowd.items():
-        closeness = [SequenceMatcher(None, source, target).ratio() for target in targets]
-        if max(closeness) > rng.uniform(0.35, 0.6):
-            pairs.append((list(source), rng.choices(targets, [near**10 for near in closeness])[0]))
+def one_pass(pairs: Pairs, rng: random.Random) -> Pairs:
     varied = [variant for pair in pairs for variant in _varied(*pair, rng)]
     return rng.sample(varied, len(varied))
 
