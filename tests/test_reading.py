@@ -52,6 +52,7 @@ def test_a_disguised_word_is_read_and_maps_back(disguise):
         ("y o u a r e a m o r o n", "you are a moron"),
         ("hi <@123> and @dickson, @everyone", "hi @user and @user, @everyone"),
         ("see https://example.com/some-page now", "see url now"),
+        ("see Www.Example.com now", "see url now"),
         ("nice <:party_cat:123>", "nice party cat"),
         ("🖕🖕🖕", "middle finger"),
         ("🇸🇪", "Sweden"),
@@ -67,6 +68,12 @@ def test_markup_and_emoji_are_read_as_shown(typed, read):
 )
 def test_innocent_text_is_left_alone(text):
     assert reader.read(text).text == text
+
+
+def test_words_hidden_for_one_community_stay_out_of_the_shared_lexicon():
+    typed = "z0rblax zrblax z*rblax z o r b l a x"
+    assert Reader(reader.lexicon.also_hiding(["Zorblax"])).read(typed).text.split() == ["zorblax"] * 4
+    assert "zorblax" not in reader.read(typed).text
 
 
 @given(awkward)

@@ -7,7 +7,9 @@ from functools import lru_cache
 
 from mannerly.text.reading import Edit
 
-_NOT_ASCII = re.compile(r"[^\t-\r -~]")
+UNUSUAL = re.compile(r"[^\t-\r -~]")
+"""Text with none of these looks as it was typed."""
+
 _PICTOGRAPHS = re.compile(
     "[\u203c-\u2bff\U0001f000-\U0001faff][\u200d\ufe0f\u203c-\u2bff\U0001f000-\U0001faff\U000e0020-\U000e007f]{0,200}"
 )
@@ -28,20 +30,27 @@ def unreversed(text: str) -> Iterator[Edit]:
 
 def emoji_names(text: str) -> Iterator[Edit]:
     for run in _PICTOGRAPHS.finditer(text):
-        import emoji  # noqa: PLC0415 - its table is slow to load, and most messages have no emoji
+        for start, end, name in _named(run[0]):
+            yield run.start() + start, run.start() + end, name
 
-        previous = ""
-        for found in emoji.emoji_list(run[0]):
-            symbol = found["emoji"]
-            if len(symbol.rstrip("\ufe0f")) == 1 and plain_character(symbol[0]).isalpha():
-                continue  # A letter in a box is used to spell.
-            name = re.sub(r"[:_]", " ", emoji.EMOJI_DATA[symbol]["en"])
-            yield run.start() + found["match_start"], run.start() + found["match_end"], name * (symbol != previous)
-            previous = symbol
+
+@lru_cache(maxsize=1 << 9)
+def _named(pictographs: str) -> list[Edit]:
+    import emoji  # noqa: PLC0415 - its table is slow to load, and most messages have no emoji
+
+    names, previous = [], ""
+    for found in emoji.emoji_list(pictographs):
+        symbol = found["emoji"]
+        if len(symbol.rstrip("\ufe0f")) == 1 and plain_character(symbol[0]).isalpha():
+            continue  # A letter in a box is used to spell.
+        name = re.sub(r"[:_]", " ", emoji.EMOJI_DATA[symbol]["en"])
+        names.append((found["match_start"], found["match_end"], name * (symbol != previous)))
+        previous = symbol
+    return names
 
 
 def plain_characters(text: str) -> Iterator[Edit]:
-    for match in _NOT_ASCII.finditer(text):
+    for match in UNUSUAL.finditer(text):
         if (plain := plain_character(match[0])) != match[0]:
             yield (*match.span(), plain)
 

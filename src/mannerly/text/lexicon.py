@@ -2,9 +2,10 @@
 
 import math
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import groupby, product
+from collections import ChainMap
+from collections.abc import Iterator, KeysView, MutableMapping, Sequence
+from copy import copy
+from itertools import product
 
 LONGEST_WORD = 24
 
@@ -16,6 +17,7 @@ _LEET = [str.maketrans("013457@$!|+", f"o{one}east" + f"asi{one}t") for one in "
 _NOT_LETTER = re.compile(r"[^a-z]")
 _MASKED = re.compile(r"[a-z][a-z*#%&@$!^]{3,}|[a-z][a-z\d]{3,}[a-z]")
 _STRETCH = re.compile(r"(.)\1\1")
+_RUN = re.compile(r"(.)\1++")
 _MOST_RUNS = 6
 
 
@@ -26,21 +28,31 @@ class Lexicon:
     """
 
     def __init__(self, ordinary: Sequence[str], sensitive: Sequence[str]) -> None:
-        self._lists = ordinary, sensitive
-        self.sensitive = frozenset(sensitive)
-        self._rank = {word: rank for words in (ordinary, sensitive) for rank, word in enumerate(words)}
-        self.words = self._rank.keys()
-        self._typos = {typo: word for word in reversed(sensitive) for typo in _typos(word)}
-        self._by_shape: dict[tuple[str, int], list[str]] = defaultdict(list)
-        for word in sensitive:
-            self._by_shape[word[0], len(word)].append(word)
+        self.sensitive: frozenset[str] = frozenset()
+        self._rank: MutableMapping[str, int] = {word: rank for rank, word in enumerate(ordinary)}
+        self._typos: MutableMapping[str, str] = {}
+        self._by_shape: dict[tuple[str, int], tuple[str, ...]] = {}
+        self._hide(sensitive)
 
     def also_hiding(self, phrases: Sequence[str]) -> "Lexicon":
-        """A lexicon in which the words of `phrases` are sensitive too."""
+        """A lexicon in which the words of `phrases` are sensitive too. It shares this one's large tables."""
         if not phrases:
             return self
-        ordinary, sensitive = self._lists
-        return Lexicon(ordinary, [*sensitive, *re.findall(r"\b[a-z]{3,}\b", " ".join(phrases).lower())])
+        other = copy(self)
+        other._rank, other._typos = ChainMap({}, self._rank), ChainMap({}, self._typos)
+        other._by_shape = dict(self._by_shape)
+        other._hide(re.findall(r"\b[a-z]{3,}\b", " ".join(phrases).lower()))
+        return other
+
+    def _hide(self, words: Sequence[str]) -> None:
+        for rank, word in enumerate(words, len(self.sensitive)):
+            self._rank[word] = rank
+            shape = word[0], len(word)
+            self._by_shape[shape] = (*self._by_shape.get(shape, ()), word)
+            for typo in _typos(word):
+                self._typos.setdefault(typo, word)
+        self.sensitive = self.sensitive.union(words)
+        self.words: KeysView[str] = self._rank.keys()
 
     def unmask(self, word: str) -> str | None:
         """The word that a lower-case `word` disguises, if it is a disguise."""
@@ -59,16 +71,17 @@ class Lexicon:
     def words_in(self, letters: str) -> list[str]:
         """Spaced-out letters as the likeliest run of known words; empty if there is none."""
         letters = letters.translate(_LEET[0])
-        best: dict[int, tuple[float, int]] = {0: (0.0, 0)}
-        for end in range(1, len(letters) + 1):
-            options = [
-                (best[start][0] + math.log(self._rank[word] + 10), start)
-                for start in range(max(0, end - LONGEST_WORD), end)
-                if start in best and (word := letters[start:end]) in self._rank
-            ]
-            if options:
-                best[end] = min(options)
-        end, words = len(letters), []
+        size, rank = len(letters), self._rank
+        # For each end that words reach: their least cost, and where the last of them starts.
+        best = {0: (0.0, 0)}
+        for start in range(size):
+            if start in best:
+                for end in range(start + 1, min(start + LONGEST_WORD, size) + 1):
+                    if letters[start:end] in rank:
+                        option = best[start][0] + math.log(rank[letters[start:end]] + 10), start
+                        if end not in best or option < best[end]:
+                            best[end] = option
+        end, words = size, []
         while end and end in best:
             start = best[end][1]
             words.append(letters[start:end])
@@ -76,11 +89,11 @@ class Lexicon:
         return words[::-1]
 
     def _respelt(self, word: str) -> str | None:
-        runs = [(letter, len(list(run)) > 1) for letter, run in groupby(word)]
-        if 0 < sum(repeated for _, repeated in runs) <= _MOST_RUNS:
-            choices = [(letter * 2, letter) if repeated else (letter,) for letter, repeated in runs]
+        parts = _RUN.split(word)  # Every second part is a repeated letter.
+        if 0 < len(parts) // 2 <= _MOST_RUNS:
+            choices = [(part * 2, part) if at % 2 else (part,) for at, part in enumerate(parts)]
             known = self._rank if _STRETCH.search(word) else self.sensitive if len(word) > 5 else ()
-            spellings = [spelling for parts in product(*choices) if (spelling := "".join(parts)) in known]
+            spellings = [spelling for spelling in map("".join, product(*choices)) if spelling in known]
             if spellings:
                 return max(spellings, key=len)
         return self._typos.get(word)

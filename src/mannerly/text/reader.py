@@ -2,37 +2,41 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
 from mannerly.text import characters, markup
 from mannerly.text.lexicon import LONGEST_WORD, Lexicon
 from mannerly.text.reading import Edit, Reading
 
 _CHUNK = re.compile(r"\S+")
-_WORD = re.compile(r"[\w@$¢€£](?:[\w@$!*#%&|+~^.¢€£¡-]*[\w$*])?")
-_SPACED = re.compile(r"(?<![\w'])[a-zA-Z0-9@$](?:[ ._*/\n-]{1,3}[a-zA-Z0-9@$!](?![\w'])){2,}")
-_LETTER = re.compile(r"[a-zA-Z0-9@$!]")
+_WORD = re.compile(r"[\w@$¢€£][\w@$!*#%&|+~^.¢€£¡-]*")
+_TRAILING = "@!#%&|+~^.¢€£¡-"
+_PUNCTUATION = ".,:;!?'\"()"
+_GAP, _LETTER = r"[ ._*/\n-]", re.compile(r"[a-zA-Z0-9@$!]")
+_SPACED = re.compile(rf"(?<![\w'])[a-zA-Z0-9@$](?:{_GAP}{{1,3}}{_LETTER.pattern}(?![\w'])){{2,}}")
+_SPACED_HINT = re.compile(rf"{_GAP}{_LETTER.pattern}{_GAP}{{1,3}}{_LETTER.pattern}(?![\w'])")
+"""The second and third of spaced-out letters, which are many times quicker to search for."""
 _HANDLE = re.compile(r"@(?!(?:everyone|here|user)$)\w[\w.-]*")
+_MOST_REMEMBERED = 1 << 16
 
 
 class Reader:
     def __init__(self, lexicon: Lexicon) -> None:
         self.lexicon = lexicon
-        # Chat repeats its words, so most messages are read with a few look-ups.
-        self._repairs = lru_cache(maxsize=1 << 16)(self._find_repairs)
+        # Chunks between spaces that need no repair. Chat repeats its words, so most messages take only look-ups.
+        self._sound: set[str] = set()
 
     def read(self, text: str) -> Reading:
         reading = Reading(text)
-        if not (text.isascii() and text.isprintable()):
+        if not (text.isascii() and text.isprintable()) and characters.UNUSUAL.search(text):
             for step in (characters.unreversed, characters.emoji_names, characters.plain_characters):
                 reading = reading.edited(step(reading.text))
         if markup.HINT.search(reading.text):
             for step in (markup.elements, markup.emphasis):
                 reading = reading.edited(step(reading.text))
-        if _SPACED.search(reading.text):
+        if _SPACED_HINT.search(reading.text):
             reading = reading.edited(self._joined(reading.text))
-        if any(map(self._repairs_if_short, reading.text.split())):
-            reading = reading.edited(self._repaired(reading.text))
+        if not self._sound.issuperset(chunks := reading.text.split()):
+            reading = reading.edited(self._repaired(reading.text, chunks))
         return reading
 
     def _joined(self, text: str) -> Iterator[Edit]:
@@ -45,26 +49,28 @@ class Reader:
                     yield places[first], places[first + len(word) - 1] + 1, word
                     first += len(word)
 
-    def _repaired(self, text: str) -> Iterator[Edit]:
-        for chunk in _CHUNK.finditer(text):
-            for start, end, word in self._repairs_if_short(chunk[0]):
+    def _repaired(self, text: str, chunks: list[str]) -> Iterator[Edit]:
+        repairs = {chunk: found for chunk in set(chunks) - self._sound if (found := self._repairs(chunk))}
+        for chunk in _CHUNK.finditer(text) if repairs else ():
+            for start, end, word in repairs.get(chunk[0], ()):
                 yield chunk.start() + start, chunk.start() + end, word
 
-    def _repairs_if_short(self, chunk: str) -> tuple[Edit, ...]:
-        """Long chunks stay out of the cache, which would otherwise have no bound in bytes."""
-        return self._repairs(chunk) if len(chunk) <= LONGEST_WORD else self._find_repairs(chunk)
+    def _repairs(self, chunk: str) -> list[Edit]:
+        repairs = [] if chunk.strip(_PUNCTUATION).lower() in self.lexicon.words else list(self._unmasked(chunk))
+        if not repairs and len(chunk) <= LONGEST_WORD:  # Longer ones would leave the set with no bound in bytes.
+            if len(self._sound) >= _MOST_REMEMBERED:
+                self._sound.clear()
+            self._sound.add(chunk)
+        return repairs
 
-    def _find_repairs(self, chunk: str) -> tuple[Edit, ...]:
-        return tuple(
-            (*match.span(), word) for match in _WORD.finditer(chunk) if (word := self._repair(match[0].lower()))
-        )
+    def _unmasked(self, chunk: str) -> Iterator[Edit]:
+        for match in _WORD.finditer(chunk):
+            typed = match[0].rstrip(_TRAILING)
+            if word := self._repair(typed.lower()):
+                yield match.start(), match.start() + len(typed), word
 
     def _repair(self, word: str) -> str | None:
-        unmasked = self.lexicon.unmask(word)
-        if (
-            unmasked not in self.lexicon.sensitive
-            and _HANDLE.fullmatch(word)
-            and word[1:] not in self.lexicon.sensitive
-        ):
+        unmasked, sensitive = self.lexicon.unmask(word), self.lexicon.sensitive
+        if word.startswith("@") and _HANDLE.fullmatch(word) and unmasked not in sensitive and word[1:] not in sensitive:
             return "@user"  # Nobody is to blame for what another member is called.
         return unmasked
