@@ -2,7 +2,7 @@ import json
 import os
 import threading
 from functools import partial
-from http.server import HTTPServer, SimpleHTTPRequestHandler
+from http.server import BaseHTTPRequestHandler, HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 from hypothesis import given
@@ -19,10 +19,11 @@ from mannerly.links.parsing import find_links, parse_link
         ("HTTPS://Example.COM/a", "example.com/a", ""),
         ("example.com", "example.com/", ""),
         ("[steamcommunity.com/gift](https://example.com/a)", "example.com/a", "steamcommunity.com"),
-        ("[https://disc\u200bord.com](<https://example.com>)", "example.com/", "discord.com"),
+        ("[disc\u200bord.com](<https://example.com>)", "example.com/", "discord.com"),
         ("[click here](https://example.com)", "example.com/", ""),
         ("https://discord.com@example.com", "example.com/", "discord.com"),
         ("https://example.com\\@discord.com", "example.com/@discord.com", ""),
+        (f"https://{'a,' * 200}@@@@@example.com", "example.com/", ""),
         ("https://dіscord.com", "xn--dscord-pvf.com/", ""),
         ("https://%64iscord.gg/%61bc", "discord.gg/abc", ""),
         ("discord.gg\\abc", "discord.gg/abc", ""),
@@ -41,6 +42,11 @@ def test_a_link_is_read_as_the_client_opens_it(text, address, claims):
 )
 def test_files_and_code_are_not_links(text):
     assert find_links(text) == []
+
+
+def test_a_full_link_in_a_label_cannot_hide_behind_an_honest_target():
+    links = find_links("[https://example.com/gift](youtube.com) [https://example.org](https://example.org)")
+    assert [link.address for link in links] == ["youtube.com/", "example.com/gift", "example.org/"]
 
 
 def test_a_redirect_gives_its_target_too():
@@ -68,6 +74,9 @@ def test_any_text_parses_to_links_within_it(moderator, pieces):
         ("d111.cloudfront.net", "d111.cloudfront.net/a", True),
         ("bit.ly/abc", "bit.ly/abc", True),
         ("bit.ly/abc", "bit.ly/abcd", False),
+        ("bit.ly/abc", "bit.ly/ABC/d", True),
+        ("www.pages.dev", "www.pages.dev", True),
+        ("www.pages.dev", "other.pages.dev", False),
     ],
 )
 def test_what_a_list_entry_covers(entry, address, covered):
@@ -86,6 +95,27 @@ def test_what_a_list_entry_covers(entry, address, covered):
 def test_list_formats(tmp_path, content):
     (tmp_path / "list").write_text(content, encoding="utf-8", newline="")
     assert read_domain_list(str(tmp_path / "list"), tmp_path) == ["a.example", "b.example"]
+
+
+def test_deeply_nested_json_is_refused(tmp_path):
+    (tmp_path / "list").write_text("[" * 100_000)
+    with pytest.raises(SettingsError, match="array of strings"):
+        read_domain_list(str(tmp_path / "list"), tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("answer", "cause"),
+    [(b"HTTP/1.0 200 OK\r\nContent-Length: 99\r\n\r\na.example", "broke off"), (b"hello\r\n", "BadStatusLine")],
+)
+def test_a_broken_download_is_not_taken_for_the_list(tmp_path, answer, cause):
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.wfile.write(answer)
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.handle_request, daemon=True).start()
+        with pytest.raises(SettingsError, match=cause):
+            read_domain_list(f"http://127.0.0.1:{server.server_port}", tmp_path)
 
 
 def test_a_list_from_a_url_is_refreshed_and_outlives_a_failure(tmp_path):

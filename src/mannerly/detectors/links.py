@@ -43,20 +43,22 @@ class LinkJudge:
             return Risk(1.0, f"link to {link.host} is on the block list")
         if allowed:
             return Risk(0.0, f"link to {link.host} is on the allow list")
+        address = link.address
         for trap, reason in known.TRAPS.items():
-            if link.address.startswith(trap):
+            if address.startswith(trap):
                 return Risk(_CERTAIN, reason)
         risks = [self._name_risk(link.host)]
-        if link.address.startswith(known.INVITES):
+        if address.startswith(known.INVITES):
             risks.append(Risk(0.01, "link is an invitation to another chat"))
         if _PROGRAM.search(link.path):
             risks.append(Risk(0.05, "link downloads a program or an archive"))
         if link.disguised and split_host(link.host).suffix:
             risks.append(Risk(0.8, f"link to {link.host} is disguised to get past filters"))
-        site, claimed = split_host(link.host).site, link.claims and split_host(link.claims).site
-        if claimed and claimed != site and site not in known.TRUSTED:
-            score = _CERTAIN if claimed in known.BRAND_SITES else 0.4
-            risks.append(Risk(score, f"link shows {claimed} but opens {link.host}"))
+        if link.claims:
+            site, claimed = split_host(link.host).site, split_host(link.claims).site
+            if claimed != site and site not in known.TRUSTED:
+                score = _CERTAIN if claimed in known.BRAND_SITES else 0.4
+                risks.append(Risk(score, f"link shows {claimed} but opens {link.host}"))
         return max(risks)
 
     def _judge_name(self, hostname: str) -> Risk:

@@ -5,7 +5,6 @@ import json
 import logging
 import re
 import time
-from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -18,29 +17,40 @@ logger = logging.getLogger(__name__)
 
 MAX_LIST_BYTES = 100_000_000
 _REFRESH_SECONDS = 24 * 3600
-_COMMENT = re.compile(r"(?:^|\s)[#!].*")
-_HOSTS_FILE_ADDRESS = re.compile(r"^(?:0\.0\.0\.0|127\.0\.0\.1|::1)\s+")
+_SLASH = re.compile("/")
+_COMMENT = re.compile(r"[#!](?<!\S.).*")
+_HOSTS_FILE_ADDRESS = re.compile(r"^[^\S\n]*+(?:0\.0\.0\.0|127\.0\.0\.1|::1)[^\S\n]+(?=\S)", re.MULTILINE)
 
 
 class DomainList:
     """An entry is a host, with or without a path. It covers subdomains, but not the other tenants of a shared host."""
 
     def __init__(self, entries: Iterable[str]) -> None:
-        self._paths: dict[str, list[str]] = defaultdict(list)
+        self._addresses: set[str] = set()
+        self._path_lengths: set[int] = set()
         for entry in entries:
             # Published lists have a few bad lines, and one must not cost the rest.
             if (link := parse_link(entry.strip().removeprefix("*."))).host:
                 host, _, path = link.address.partition("/")
-                self._paths[host].append(f"/{path}".rstrip("/") + "/")
+                if host != link.host and not split_host(link.host).subdomain:
+                    host = link.host  # In `www.pages.dev`, `www` is the site's own name.
+                path = f"/{path}".rstrip("/") + "/"
+                self._addresses.add(host + path)
+                self._path_lengths.add(len(path))
             else:
                 logger.warning("Skipped the domain list entry %r, which is not a domain.", entry[:100])
 
     def match(self, link: Link) -> int:
         """The length of the most specific entry that covers the link, or 0."""
+        if not self._addresses:
+            return 0
         host, site, path = link.host, split_host(link.host).site, link.path.lower() + "/"
+        ends = (slash.end() for slash in _SLASH.finditer(path))
+        folders = [path[:end] for end in ends if end in self._path_lengths]
         while len(host) >= len(site) and host:
-            if lengths := [len(listed) for listed in self._paths.get(host, ()) if path.startswith(listed)]:
-                return len(host) + max(lengths)
+            for folder in reversed(folders):
+                if host + folder in self._addresses:
+                    return len(host + folder)
             host = host.partition(".")[2]
         return 0
 
@@ -59,27 +69,24 @@ def _entries(content: str) -> list[str]:
     if content.startswith("<"):
         raise ValueError("it is a web page; give the address of the raw list")
     if content.startswith(("[", "{")):
-        listed = json.loads(content)
+        try:
+            listed = json.loads(content)
+        except RecursionError:
+            listed = None
         listed = listed.get("domains") if isinstance(listed, dict) else listed
         if not isinstance(listed, list) or not all(isinstance(entry, str) for entry in listed):
             raise ValueError('its JSON is neither an array of strings nor an object with one under "domains"')
         return listed
-    lines = (_HOSTS_FILE_ADDRESS.sub("", _COMMENT.sub("", line).strip()) for line in content.splitlines())
-    return [entry for line in lines for entry in re.findall(r"""[^\s,;"'|^]+""", line)]
+    return re.findall(r"""[^\s,;"'|^]+""", _HOSTS_FILE_ADDRESS.sub("", _COMMENT.sub("", content)))
 
 
 def _downloaded(url: str, cache: Path) -> Path:
     """A copy at most a day old, or the last good one while the URL fails."""
-    from urllib.request import urlopen  # noqa: PLC0415 - slow to import, and seldom needed
-
     copy = cache / hashlib.sha256(url.encode()).hexdigest()
     if copy.exists() and time.time() - copy.stat().st_mtime < _REFRESH_SECONDS:
         return copy
     try:
-        with urlopen(url, timeout=20) as response:
-            content = response.read(MAX_LIST_BYTES + 1)
-        if len(content) > MAX_LIST_BYTES:
-            raise ValueError(f"it is over {MAX_LIST_BYTES:,} bytes")
+        content = _fetched(url)
         _entries(content.decode("utf-8-sig"))
     except (OSError, ValueError) as error:
         if not copy.exists():
@@ -90,3 +97,19 @@ def _downloaded(url: str, cache: Path) -> Path:
     with replacing(copy) as partial:
         partial.write_bytes(content)
     return copy
+
+
+def _fetched(url: str) -> bytes:
+    from http.client import HTTPException  # noqa: PLC0415 - slow to import, and seldom needed
+    from urllib.request import urlopen  # noqa: PLC0415
+
+    try:
+        with urlopen(url, timeout=20) as response:
+            content: bytes = response.read(MAX_LIST_BYTES + 1)
+    except HTTPException as error:
+        raise ValueError(f"the request failed with {error!r}") from error
+    if len(content) > MAX_LIST_BYTES:
+        raise ValueError(f"it is over {MAX_LIST_BYTES:,} bytes")
+    if response.length:
+        raise ValueError("the download broke off")
+    return content

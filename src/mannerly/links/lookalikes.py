@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
@@ -46,9 +47,13 @@ def likeness(host: Host) -> Likeness:
     if edits <= len(nearest) // 5:
         return Likeness(_NAMES[nearest], edits, 100, imitates=True)
     whole = skeleton(host.subdomain) + name
-    shorter = [spelling for spelling in _SPELLINGS if len(spelling) <= len(whole)]
-    part, contains, _ = process.extractOne(whole, shorter, scorer=fuzz.partial_ratio) or (nearest, 0, 0)
+    part, contains, _ = process.extractOne(whole, _fitting(len(whole)), scorer=fuzz.partial_ratio) or (nearest, 0, 0)
     return Likeness(_NAMES[part], edits, contains, imitates=contains >= 85 and len(part) > 4)
+
+
+@lru_cache
+def _fitting(length: int) -> list[str]:
+    return [spelling for spelling in _SPELLINGS if len(spelling) <= length]
 
 
 def forged_site(host: Host) -> str | None:

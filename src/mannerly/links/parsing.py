@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote
 
 from ada_url import parse_url
@@ -12,26 +12,27 @@ from mannerly.links.known import NOT_SITES
 from mannerly.text.reading import Reading
 
 _REST = r"""(?:(?![,;]https?:)[^\s<>()\[\]|"`])*+"""
-_HOST = r"""(?:[^\s/\\<>\[\]@?#]{0,256}+@){0,4}+(?:\[[\da-f:.]*+\]?)?[^\s/\\?#<>()\[\]{}|"`',;!*]*+"""
+_USER = r"(?:(?:(?!https?:)[^\s/\\<>\[\]@?#])*+@)*+"
+_HOST = r"""(?:\[[\da-f:.]*+\]?)?[^\s/\\?#<>()\[\]{}|"`',;!*]*+"""
 _LINK = re.compile(
     # Discord opens a link in angle brackets even when line breaks and quote marks split it.
     r"<(?P<wrapped>(?:\s|(?<=\n)>){0,20}+h(?:[^<>]|(?<=\n)>){8,2000}+)>"
-    rf"|(?P<full>https?:[/\\]*+{_HOST}(?:[/\\?#]{_REST})?)"
+    rf"|(?P<full>https?:[/\\]*+{_USER}{_HOST}(?:[/\\?#]{_REST})?)"
     r"|(?<![\w.-])discord\s{0,3}\.\s{0,3}gg\s{0,3}[/\\]\s{0,3}[\w%-]++"
     # A bare name, unless it is part of an e-mail address, a path, a call or an assignment.
     r"|(?<![\w@/\\%$-])(?<![^.]\.)(?:[\w%-]{1,63}+\.(?=[\w%])){1,12}+[^\W\d][\w-]{1,23}+(?![@(=\[])"
     rf"(?:(?::\d{{2,5}})?[/\\]{_REST})?",
     re.IGNORECASE,
 )
-_HINT = re.compile(r"[.:](?:[^\s.]|\s{1,3}[gG/\\>])")
+_HINT = re.compile(r"<[\s>]{0,20}+[hH]|:(?<=[pPsSſ]:)\S|\.(?:(?<=[\w%-]\.)[^\W\d][\w-]|\s{0,3}[gG]{2})")
+"""Each link has one of these at its start or in its first word, and they are many times quicker to search for."""
 _BREAKS = re.compile(r"[\r\n]+>*\s*|\t")
 _SCHEME = re.compile(r"https?:", re.IGNORECASE)
 _LABEL = re.compile(r"\[([^\[\]]{1,400})\]\(\s{0,9}\Z")
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060-\u2064\ufeff]")
 
 
-@dataclass(frozen=True, slots=True)
-class Link:
+class Link(NamedTuple):
     start: int
     end: int
     host: str
@@ -48,23 +49,31 @@ class Link:
 
 
 def find_links(text: str) -> list[Link]:
-    if not _HINT.search(text):
-        return []
-    if _INVISIBLE.search(text):
+    if not text.isascii() and _INVISIBLE.search(text):
         shown = Reading(text).edited((*match.span(), "") for match in _INVISIBLE.finditer(text))
         places = ((link, shown.typed_span(link.start, link.end)) for link in find_links(shown.text))
-        return [replace(link, start=start, end=end) for link, (start, end) in places]
+        return [link._replace(start=start, end=end) for link, (start, end) in places]
+    if not _HINT.search(text):
+        return []
     links: list[Link] = []
     for link, query in _written_links(text):
+        labelled = []
         if label := _LABEL.search(text, max(link.start - 420, 0), link.start):
             while links and links[-1].start > label.start():
-                links.pop()  # A link in a label is only a claim.
+                labelled.append(links.pop())
             claims = (claim.host for claim, _ in _written_links(label[1]))
             end = link.end + text.startswith(")", link.end)
-            link = replace(link, start=label.start(), end=end, claims=next(claims, "") or link.claims)
+            link = link._replace(start=label.start(), end=end, claims=next(claims, "") or link.claims)
         links.append(link)
-        # A redirect page, such as Steam's link filter, takes the reader to the address in its query.
-        links += [_parsed(value, link.start, link.end)[0] for _, value in parse_qsl(query) if _SCHEME.match(value)]
+        # A bare name in a label is only a claim, but a client that shows the markup as text opens a full link there.
+        links += [
+            inner._replace(start=link.start, end=link.end)
+            for inner in reversed(labelled)
+            if _SCHEME.search(text, inner.start, inner.end) and inner.address != link.address
+        ]
+        if query:  # A redirect page, such as Steam's link filter, takes the reader to the address in its query.
+            targets = (value for _, value in parse_qsl(query) if _SCHEME.match(value))
+            links += [_parsed(target, link.start, link.end)[0] for target in targets]
     return links
 
 
@@ -75,7 +84,7 @@ def parse_link(address: str) -> Link:
 
 def _written_links(text: str) -> Iterator[tuple[Link, str]]:
     position = 0
-    while match := _LINK.search(text, position):
+    while match := _next_link(text, position):
         position = match.end()
         if match["wrapped"]:
             url = _BREAKS.sub("", match["wrapped"]).strip()
@@ -100,6 +109,13 @@ def _written_links(text: str) -> Iterator[tuple[Link, str]]:
             yield link, query
 
 
+def _next_link(text: str, position: int) -> re.Match[str] | None:
+    if not (hint := _HINT.search(text, position)):
+        return None
+    # Up to three spaces may stand before the dot of an invitation.
+    return _LINK.search(text, max(position, text.rfind(" ", position, max(hint.start() - 3, 0))))
+
+
 def _parsed(url: str, start: int, end: int, typed: str = "") -> tuple[Link, str]:
     """The link and its query. `typed` is how it was written, if that differs from `url`."""
     try:
@@ -108,7 +124,7 @@ def _parsed(url: str, start: int, end: int, typed: str = "") -> tuple[Link, str]
         return Link(start, end, ""), ""
     if len(parts["hostname"]) > 254:  # Too long for DNS.
         return Link(start, end, ""), ""
-    user = re.split(r"[/\\]", unquote(parts["username"][:254]).lower())[0]
+    user = parts["username"] and re.split(r"[/\\]", unquote(parts["username"][:254]).lower())[0]
     claims = user if "." in user and split_host(user).suffix else ""
     host = parts["hostname"].rstrip(".")
     disguised = url.isascii() and host not in (typed or url).lower()

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterable, Sequence
+from itertools import repeat
 from zlib import crc32
 
 import numpy as np
@@ -14,7 +15,11 @@ Features = dict[int, float]
 
 def hashed(groups: Iterable[tuple[Sequence[str], float]]) -> Features:
     """Each group of features, scaled to the length given with it."""
-    return {crc32(feature.encode()): length / len(group) ** 0.5 for group, length in groups for feature in group}
+    features: Features = {}
+    for group, length in groups:
+        if group:
+            features.update(zip(map(crc32, map(str.encode, group)), repeat(length / len(group) ** 0.5)))
+    return features
 
 
 class HashedModel:
@@ -26,5 +31,5 @@ class HashedModel:
         return cls(np.load(io.BytesIO(folder.read(f"{name}.npy"))), **folder[name])
 
     def logit(self, features: Features) -> float:
-        weights = self.weights[np.fromiter(features, np.int64) % len(self.weights)]
-        return float(weights @ list(features.values()) * self.scale + self.bias)
+        keys, values = np.fromiter(features, np.int64), np.fromiter(features.values(), np.float64)
+        return float(self.weights[keys % len(self.weights)] @ values) * self.scale + self.bias
