@@ -18,6 +18,9 @@ _UNLIKELY = 7.0
 """Rewordings whose log-probability is this far under the best one's are not offered."""
 _AHEAD = 16
 _MOST_ADDED = 10
+_MOST_TOKENS = 120
+_MOST_RUNS = 40
+"""Of the decoder, for one text. On nonsense it may never come to an end, and each try leaves more forks."""
 
 
 class Paraphraser:
@@ -32,11 +35,16 @@ class Paraphraser:
     def rewordings(self, text: str) -> Iterator[str]:
         """The greedy one, then those that leave an earlier one at the choice that was least certain."""
         source = [*self._tokenizer.encode(text).ids, END]
+        if len(source) > _MOST_TOKENS:
+            return
         memory = self._encoder.run(None, {"source": np.array([source])})[0]
         forks: list[tuple[float, list[int]]] = [(0.0, [])]
+        runs = 0
         while forks:
             regret, tokens = heapq.heappop(forks)
             while tokens[-1:] != [END] and len(tokens) < len(source) + _MOST_ADDED:
+                if (runs := runs + 1) > _MOST_RUNS:
+                    return
                 for best, rivals in self._choices(memory, source, tokens):
                     for loss, rival in rivals:
                         if regret + loss < _UNLIKELY:

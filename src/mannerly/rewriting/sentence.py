@@ -47,16 +47,22 @@ def spelt_out(words: Sequence[str]) -> str:
     return "".join(word if _CLOSING.fullmatch(word) else f" {word}" for word in words).lstrip()
 
 
-def typed_words(text: str, reader: Reader) -> Iterator[Word]:
+def typed_words(text: str, reader: Reader) -> list[Word]:
     """Disguises are resolved, so `f*ck` is one word that a model knows."""
     spans = [match.span() for match in _PROTECTED.finditer(text)] + [
         (link.start, link.end) for link in find_links(text)
     ]
     masked = Reading(text).edited((*span, f" {KEPT} ") for span in _apart(spans))
     read = reader.read(masked.text)
+    words: list[Word] = []
     for match in WORD.finditer(read.text):
         word = match[0].lower().replace(" ", "")
-        yield Word(word if word.isascii() else KEPT, *masked.typed_span(*read.typed_span(*match.span())))
+        start, end = masked.typed_span(*read.typed_span(*match.span()))
+        if words and start < words[-1].end:  # What was typed as one, such as "½", can only be edited as one.
+            before = words.pop()
+            word, start = (before.text + word)[:LONGEST], before.start
+        words.append(Word(word if word.isascii() else KEPT, start, end))
+    return words
 
 
 def _apart(spans: list[Span]) -> Iterator[Span]:
@@ -68,19 +74,26 @@ def _apart(spans: list[Span]) -> Iterator[Span]:
 
 
 def sentences(text: str, reader: Reader) -> Iterator["Sentence"]:
+    free = 0
+    for words, following in pairwise([*_grouped(text, reader), [Word("", len(text), len(text))]]):
+        yield (sentence := Sentence(text, words, (free, following[0].start)))
+        free = sentence.end
+
+
+def _grouped(text: str, reader: Reader) -> Iterator[list[Word]]:
     """A sentence longer than `LONGEST` words comes in parts, cut at commas where it has any."""
     words: list[Word] = []
     for word in typed_words(text, reader):
         if words and _ends(words, text[words[-1].end : word.start]) and not ENDING.fullmatch(word.text):
-            yield Sentence(text, words)
+            yield words
             words = []
         if len(words) == LONGEST:
             cut = max((at + 1 for at, seen in enumerate(words) if seen.text in ",;:" and at > 5), default=LONGEST)
-            yield Sentence(text, words[:cut])
+            yield words[:cut]
             words = words[cut:]
         words.append(word)
     if words:
-        yield Sentence(text, words)
+        yield words
 
 
 def _ends(words: list[Word], gap: str) -> bool:
@@ -90,8 +103,8 @@ def _ends(words: list[Word], gap: str) -> bool:
 
 
 class Sentence:
-    def __init__(self, message: str, words: Sequence[Word]) -> None:
-        self.start, self.end = _wrapped(message, words[0].start, words[-1].end)
+    def __init__(self, message: str, words: Sequence[Word], room: Span) -> None:
+        self.start, self.end = _wrapped(message, words[0].start, words[-1].end, room)
         self.text = message[self.start : self.end]
         self.words = [word.text for word in words]
         self.spans = [(word.start - self.start, word.end - self.start) for word in words]
@@ -126,7 +139,7 @@ class Sentence:
             return (self.spans[first - 1][1],) * 2 + (space + new,) if first else (0, 0, f"{new} ")
         start, end = self.spans[first][0], self.spans[last - 1][1]
         if not new:
-            start, end = _wrapped(self.text, start, end)
+            start, end = _wrapped(self.text, start, end, (0, len(self.text)))
         before, after = self.text[:start], self.text[end:]
         if not new and not re.search(r"[^\s(\[\"*_~|>]\s*$", before[-3:] if before[-1:].isspace() else ""):
             # Nothing stands before the gap, or it ends at a sign: the space after it goes, unless words would join.
@@ -152,8 +165,8 @@ def _changes_around_kept(old: Sequence[str], new: Sequence[str]) -> Iterator[tup
             yield left + 1 + first, left + 1 + last, words
 
 
-def _wrapped(text: str, start: int, end: int) -> Span:
+def _wrapped(text: str, start: int, end: int, room: Span) -> Span:
     """The span with the markdown that wraps just it."""
-    while start and end < len(text) and text[start - 1] == text[end] and text[end] in _WRAPPING:
+    while room[0] < start and end < room[1] and text[start - 1] == text[end] and text[end] in _WRAPPING:
         start, end = start - 1, end + 1
     return start, end
