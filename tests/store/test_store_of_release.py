@@ -110,8 +110,8 @@ def test_a_backup_of_a_running_store_is_restored_with_its_key(store, tmp_path, d
         subprocess.run(restore, check=True)
         url, skip_ids = database_url, "SELECT setval('cases_id_seq', nextval('cases_id_seq') + 1000000)"
     else:
-        with closing(sqlite3.connect(tmp_path / "data/mannerly.db")) as live:
-            live.execute("VACUUM INTO ?", [str(backup)])
+        with closing(sqlite3.connect(tmp_path / "data/mannerly.db")) as live, closing(sqlite3.connect(backup)) as copy:
+            live.backup(copy)
         lost = store.add_case("api", "api", "after the backup", ALLOWED)
         shutil.copy(backup, elsewhere / "data/mannerly.db")
         url, skip_ids = None, "UPDATE sqlite_sequence SET seq = seq + 1000000"
