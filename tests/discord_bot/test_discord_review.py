@@ -6,6 +6,8 @@ import pytest
 from fake_discord import GAMES, GENERAL, GUILD, MODERATOR_ROLE, OTHER_GENERAL, OTHER_GUILD, OTHER_MODS
 from scene import INSULT, INSULTS, MANAGE_MESSAGES, buttons_of, text_of, until
 
+from mannerly.discord.docket import Docket
+
 
 @pytest.fixture
 def url(database_url):
@@ -97,6 +99,18 @@ def test_an_author_can_ask_for_politeness_appeal_and_be_forgotten(scene):
     assert "idiot" not in "".join(map(text_of, scene.sent()))
     scene.store.expire(datetime.now(UTC) + timedelta(days=15))
     assert scene.store.case(GUILD, case.id).author is None
+
+
+def test_forgetting_reaches_harmless_messages_that_are_held_in_memory(scene):
+    text = "we are meeting by the old oak tree at noon"
+    scene.start().post(text)
+    scene.post(INSULT, author=6)  # Once this has a case, the first has been judged.
+    scene.settled(1)
+    scene.command("forget", by=5, permissions=0)
+    posted = scene.post(text, channel=GAMES)
+    scene.report(posted, by=7)
+    copies = Docket(scene.store).read(GUILD, scene.settled(2)[1].id).copies
+    assert [copy.key for copy in copies] == [posted["id"]]
 
 
 def test_nothing_is_learnt_before_a_decision_and_then_only_in_that_server(scene):

@@ -47,6 +47,7 @@ async def forget(interaction: Interaction) -> None:
     bot = interaction.client
     community = await begin(interaction)
     count = await asyncio.to_thread(bot.store.forget, community, str(interaction.user.id))
+    bot.watcher.sprays.forget(community, str(interaction.user.id))
     await bot.servers.refresh(community)
     await say(interaction, f"Cases erased: {count}. I keep no text of yours now. Any strike stays until it expires.")
 

@@ -22,6 +22,9 @@ class Sprays:
         recent = self._recent.get((post.community, post.author)) or ()
         return [one for one in recent if one.post.key != post.key and sighting.repeats(one.gist, one.pictures)]
 
+    def forget(self, community: str, author: str) -> None:
+        self._recent.pop((community, author), None)
+
     def add(self, sighting: Sighting) -> list[Sighting]:
         """Takes a post that was let through. If that makes a spray, gives the copies that are now to be reviewed."""
         post = sighting.post

@@ -32,7 +32,7 @@ class Watcher:
         self._load: Counter[str] = Counter()
         self._with_pictures: Counter[str] = Counter()
         self._names = LRUCache[tuple[str, str], str](20_000)
-        self._sprays = Sprays()
+        self.sprays = Sprays()
         self._complaints = Limit(1, 60)
 
     def watch(self, post: Post, rules: Rules) -> None:
@@ -50,7 +50,7 @@ class Watcher:
         await self._pictures.add_to(sighting)
         return [
             replace(one, verdict=replace(one.verdict, action=Action.REVIEW), reported=True)
-            for one in (sighting, *self._sprays.copies_of(sighting))
+            for one in (sighting, *self.sprays.copies_of(sighting))
         ]
 
     async def judge(self, posts: Sequence[Post], rules: Rules) -> list[Sighting]:
@@ -110,7 +110,7 @@ class Watcher:
             self._conclude(sighting)
 
     def _conclude(self, sighting: Sighting) -> None:
-        for flagged in [sighting] if sighting.verdict.flagged else self._sprays.add(sighting):
+        for flagged in [sighting] if sighting.verdict.flagged else self.sprays.add(sighting):
             self._file(flagged)
 
     def _complain(self, what: str, community: str) -> None:
