@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from mannerly import Moderator, Policy, picture_hash
+from mannerly.picture_hashes import same_picture
 
 pytestmark = pytest.mark.extra("images")
 
@@ -66,6 +67,31 @@ def test_bad_pictures_are_noted_and_the_text_is_judged(moderator, tmp_path):
     assert verdict.flagged
     causes = ["not a PNG", "truncated", "pixels", "bytes", "No such file", "10 pictures"]
     assert all(cause in note for cause, note in zip(causes, verdict.notes, strict=True))
+
+
+def test_a_thin_strip_is_read(moderator):
+    from PIL import Image
+
+    assert moderator.check("", [saved(Image.new("RGB", (12, 4000)))]).notes == ()
+    assert moderator.check("", [saved(screenshot(SCAM).crop((0, 112, 640, 148)))]).flagged
+
+
+def test_writing_on_a_clear_ground_is_read(moderator):
+    from PIL import Image
+
+    writing = screenshot(SCAM).convert("L").point(lambda value: 255 * (value > 128))
+    assert moderator.check("", [saved(Image.merge("LA", [Image.new("L", writing.size), writing]))]).flagged
+
+
+def test_a_picture_is_turned_upright_even_if_its_other_metadata_is_damaged():
+    from PIL import Image
+
+    exif = Image.Exif()
+    exif.update({274: 6, 271: "maker"})  # Its orientation and its maker.
+    whole = saved(screenshot(HONEST).rotate(90, expand=True), "JPEG", exif=exif)
+    damaged = whole.replace(b"\x01\x0f\x00\x02", b"\x01\x00\x00\x02")  # The maker becomes its width.
+    assert damaged != whole
+    assert same_picture(picture_hash(damaged), picture_hash(saved(screenshot(HONEST))))
 
 
 def test_a_missing_extra_gives_the_install_command(moderator, monkeypatch):

@@ -4,6 +4,7 @@ import io
 import os
 import warnings
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from threading import Lock
@@ -24,9 +25,12 @@ except ImportError as error:
 
 MAX_BYTES = 25_000_000
 MAX_PIXELS = 50_000_000
+MAX_SIDE = 65_535
+"""The most that the QR reader takes."""
 _FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP")
 _QR = zxingcpp.BarcodeFormats(zxingcpp.BarcodeFormat.QRCode)
 _OCR_PIXELS = 1_500_000
+_OCR_LEAST_SIDE = 40
 _OCR_LOCK = Lock()
 
 
@@ -55,8 +59,11 @@ class Picture:
         if min(image.size) * scale < 10:  # Too thin to hold a letter.
             return ""
         image = image.resize((round(image.width * scale), round(image.height * scale)), Image.Resampling.LANCZOS)
+        # The OCR would stretch a thin strip to a great size, or round its short side down to nothing.
+        margins = [(0, max(_OCR_LEAST_SIDE - side, 0)) for side in (image.height, image.width)]
+        pixels = np.pad(np.asarray(image), [*margins, (0, 0)], mode="edge")
         with _OCR_LOCK:
-            return "\n".join(getattr(_ocr()(np.asarray(image)), "txts", None) or ())
+            return "\n".join(getattr(_ocr()(pixels), "txts", None) or ())
 
 
 def _decoded(content: bytes) -> Image.Image:
@@ -66,11 +73,18 @@ def _decoded(content: bytes) -> Image.Image:
         image = Image.open(io.BytesIO(content), formats=_FORMATS)
     if image.width * image.height > MAX_PIXELS:
         raise ValueError(f"it has over {MAX_PIXELS:,} pixels")
-    upright = ImageOps.exif_transpose(image)
-    if upright.has_transparency_data:
-        # Both black and white writing show on grey.
-        upright = Image.alpha_composite(Image.new("RGBA", upright.size, "grey"), upright.convert("RGBA"))
-    return upright.convert("RGB")
+    if max(image.size) > MAX_SIDE:
+        raise ValueError(f"it has a side of over {MAX_SIDE:,} pixels")
+    image.load()
+    with suppress(Exception):  # Pillow raises all sorts for damaged EXIF data, which must not hide the picture.
+        ImageOps.exif_transpose(image, in_place=True)
+    if not image.has_transparency_data:
+        return image.convert("RGB")
+    # Both black and white writing show on grey.
+    layer = image if image.mode == "RGBA" else image.convert("RGBA")
+    flat = Image.new("RGB", image.size, "grey")
+    flat.paste(layer, mask=layer)
+    return flat
 
 
 @cache
