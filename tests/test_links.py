@@ -49,6 +49,10 @@ def test_a_full_link_in_a_label_cannot_hide_behind_an_honest_target():
     assert [link.address for link in links] == ["youtube.com/", "example.com/gift", "example.org/"]
 
 
+def test_a_link_that_runs_into_a_label_does_not_overlap_the_next():
+    assert len({(link.start, link.end) for link in find_links("http:[a](example.com)")}) == 1
+
+
 def test_a_redirect_gives_its_target_too():
     links = find_links("https://steamcommunity.com/linkfilter/?url=https%3A%2F%2Fexample.com")
     assert [link.host for link in links] == ["steamcommunity.com", "example.com"]

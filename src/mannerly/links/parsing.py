@@ -59,7 +59,7 @@ def find_links(text: str) -> list[Link]:
     for link, query in _written_links(text):
         labelled = []
         if label := _LABEL.search(text, max(link.start - 420, 0), link.start):
-            while links and links[-1].start > label.start():
+            while links and links[-1].end > label.start():
                 labelled.append(links.pop())
             claims = (claim.host for claim, _ in _written_links(label[1]))
             end = link.end + text.startswith(")", link.end)
