@@ -4,10 +4,8 @@ The bot has a process of its own. The simulated Discord runs in this one, on the
 """
 
 import asyncio
-import multiprocessing
 import os
 import random
-import sys
 import tempfile
 import time
 from itertools import pairwise
@@ -15,35 +13,14 @@ from pathlib import Path
 
 import numpy as np
 import typer
+from bot_process import MEMBERS, FakeDiscord, Tally, number_of, numbered, running_bot
 
-sys.path.append(str(Path(__file__).parents[1] / "tests/discord_bot"))
-from fake_discord import GAMES, GENERAL, GUILD, MEMES, TOKEN, FakeDiscord, message
-
-from mannerly.discord.bot import run_bot
 from mannerly.discord.docket import Docket
-from mannerly.discord.watcher import Watcher
-from mannerly.queueing import CheckQueue
-from mannerly.settings import Settings
-from mannerly.store import Store
 
 RAID = ("free nitro at https://discord.gift.prize-drop.net/{}", "shut up, you worthless idiot {}")
-RAIDERS, COPIES, MEMBERS, HEARTBEAT_MS = 200, 10, 2_000, 1_000
+RAIDERS, COPIES, HEARTBEAT_MS = 200, 10, 1_000
 IN_FLIGHT = 1_000
 """With no set rate, this many messages are kept waiting for a verdict."""
-
-
-def serve(settings: Settings, judged_at, judged) -> None:
-    """The bot as it is, but noting when each verdict is reached. An id ends in its message's number."""
-    conclude = Watcher._conclude
-
-    def noting(watcher, sighting):
-        if sighting.post.key.isdigit():
-            judged_at[int(sighting.post.key) % 10**6] = time.monotonic()
-            judged.value += 1
-        conclude(watcher, sighting)
-
-    Watcher._conclude, sys.stdout = noting, sys.stderr
-    asyncio.run(run_bot(settings, settings.moderator(), CheckQueue(), Store(settings)))
 
 
 def traffic(lines: list[str]) -> list[tuple[str, int]]:
@@ -66,8 +43,7 @@ async def replay(discord: FakeDiscord, posts, rate: int, judged, pid: int):
         due = start + number / rate if rate else 0
         while time.monotonic() < due or (not rate and number - judged.value > IN_FLIGHT):
             await asyncio.sleep(0.005)
-        payload = message(text, author, (GENERAL, GAMES, MEMES)[number % 3])
-        payload["id"] = str(int(payload["id"]) // 10**6 * 10**6 + number)
+        payload = numbered(number, text, author)
         sent_at.append(due or time.monotonic())
         await discord.dispatch("MESSAGE_CREATE", payload)
         if (number + 1) % (len(posts) // 5) == 0:
@@ -76,28 +52,19 @@ async def replay(discord: FakeDiscord, posts, rate: int, judged, pid: int):
 
 
 def measure(posts: list[tuple[str, int]], rate: int, folder: str) -> list[str]:
-    discord, spawn = FakeDiscord(HEARTBEAT_MS), multiprocessing.get_context("spawn")
-    settings = Settings(discord_token=TOKEN, data_dir=folder, database_url=None, **discord.settings)
-    store = Store(settings)
-    store.change_settings(GUILD, lambda _: {"discord": {"mode": "enforce"}})
-    judged_at, judged = spawn.RawArray("d", len(posts)), spawn.RawValue("i")
-    bot = spawn.Process(target=serve, args=(settings, judged_at, judged), daemon=True)
-    bot.start()
-    while not discord.sessions:
-        time.sleep(0.1)
-    sent_at, memory = discord.call(replay(discord, posts, rate, judged, bot.pid))
-    while judged.value < len(posts) or Docket(store).pending():
-        time.sleep(0.1)
-    ticks = sum(map(int, Path(f"/proc/{bot.pid}/stat").read_text().split()[13:15]))
-    bot.kill()
-    discord.stop()
-    waits = 1000 * (np.array(judged_at) - sent_at)
+    discord, tally = FakeDiscord(HEARTBEAT_MS), Tally(len(posts))
+    with running_bot(discord, Path(folder), "enforce", tally) as (pid, store):
+        sent_at, memory = discord.call(replay(discord, posts, rate, tally.judged, pid))
+        while tally.judged.value < len(posts) or Docket(store).pending():
+            time.sleep(0.1)
+        ticks = sum(map(int, Path(f"/proc/{pid}/stat").read_text().split()[13:15]))
+    waits = 1000 * (np.array(tally.judged_at) - sent_at)
     deletions = (one for one in discord.requests if one.method == "DELETE" or "bulk" in one.path)
-    deleted = {int(key) % 10**6 for one in deletions for key in one.body.get("messages", [one.path.split("/")[-1]])}
+    deleted = {number_of(key) for one in deletions for key in one.body.get("messages", [one.path.split("/")[-1]])}
     raid = {number for number, (_, author) in enumerate(posts) if author >= 10_000}
     return [
         f"{len(posts):,}",
-        f"{len(posts) / (max(judged_at) - sent_at[0]):,.0f}",
+        f"{len(posts) / (max(tally.judged_at) - sent_at[0]):,.0f}",
         f"{1000 * ticks / os.sysconf('SC_CLK_TCK') / len(posts):.2f} ms",
         f"{np.median(waits):.0f} / {np.percentile(waits, 99):.0f} ms",
         f"{max(later - earlier for earlier, later in pairwise(discord.heartbeats)):.2f} s",

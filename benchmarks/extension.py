@@ -3,11 +3,14 @@
 import json
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from html import escape
 from pathlib import Path
 from statistics import median
 
 import typer
+from load import NO_RATE_LIMIT
 from report import header, row, test_rows
 
 TESTS = Path(__file__).parents[1] / "tests"
@@ -91,24 +94,27 @@ def measure(browser, texts: list[str], host: str) -> dict[str, float]:
     return results | {"painted": painted, "judged": judged, "wait": judged - painted, "sent": len(answered)}
 
 
-def main(data: Path) -> None:
-    """DATA holds the corpora."""
+@contextmanager
+def paired(folder: Path) -> Iterator[tuple]:
+    """A browser whose extension is on for one site, and its server."""
     from browsing import browsing
     from serving import running
 
+    with running(folder / "server", rate_limit=NO_RATE_LIMIT) as server, browsing(folder / "profile") as browser:
+        browser.install(server, folder / "unpacked")
+        with browser.visit("", f"http://{ON}/") as page:
+            browser.turn_on(page)
+        yield browser, server
+
+
+def main(data: Path) -> None:
+    """DATA holds the corpora."""
     rows = test_rows(data, "toxicity/jigsaw_test").sample(fraction=1, shuffle=True, seed=0)
     texts = list(dict.fromkeys(" ".join(text.split()) for text in rows["text"]))
     # No comment is on two pages, so nothing comes from the extension's memory.
     pages = [texts[start : start + COMMENTS] for start in range(0, PAGES * COMMENTS, COMMENTS)]
     results = {ON: [], OFF: []}
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        running(Path(folder, "server")) as server,
-        browsing(Path(folder, "profile")) as browser,
-    ):
-        browser.install(server, Path(folder, "unpacked"))
-        with browser.visit("", f"http://{ON}/") as page:
-            browser.turn_on(page)
+    with tempfile.TemporaryDirectory() as folder, paired(Path(folder)) as (browser, _):
         for comments in pages:
             for host, measured in results.items():
                 measured.append(measure(browser, comments, host))

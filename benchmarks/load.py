@@ -9,11 +9,15 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 import httpx
+
+MANNERLY = "-m", "mannerly", "serve"
+CLIENTS = 32
+NO_RATE_LIMIT = 10**9
 
 
 @contextmanager
@@ -22,7 +26,8 @@ def serving(*arguments: str) -> Iterator[int]:
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     with tempfile.TemporaryDirectory() as folder:
-        command, environment = [sys.executable, *arguments, "--port", str(port)], {"MANNERLY_DATA_DIR": folder}
+        command = [sys.executable, *arguments, "--port", str(port)]
+        environment = {"MANNERLY_DATA_DIR": folder, "MANNERLY_RATE_LIMIT": str(NO_RATE_LIMIT)}
         server = subprocess.Popen(
             command, cwd=Path(__file__).parent, env=os.environ | environment, stdout=subprocess.PIPE
         )
@@ -51,7 +56,17 @@ def request(path: str, body: object) -> bytes:
     return f"{head}\r\n\r\n{content}".encode()
 
 
-async def client(port: int, requests: Iterator[bytes], seconds: float = float("inf")) -> list[float]:
+def analyze(text: str, **fields: object) -> bytes:
+    body = {"comment": {"text": text}, "requestedAttributes": {"TOXICITY": {}}, "languages": ["en"], "doNotStore": True}
+    return request("/v1alpha1/comments:analyze", body | fields)
+
+
+async def client(
+    port: int,
+    requests: Iterator[bytes],
+    seconds: float = float("inf"),
+    on_answer: Callable[[bytes], object] = lambda _: None,
+) -> list[float]:
     """Sends one request after another on one connection, and gives the time that each took."""
     reader, writer = await asyncio.open_connection("127.0.0.1", port)
     times, deadline = [], time.perf_counter() + seconds
@@ -62,4 +77,5 @@ async def client(port: int, requests: Iterator[bytes], seconds: float = float("i
             body = await reader.readexactly(int(re.search(rb"content-length: (\d+)", head)[1]))
             assert head.startswith(b"HTTP/1.1 200"), body
             times.append(time.perf_counter() - started)
+            on_answer(body)
     return times

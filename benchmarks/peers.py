@@ -4,11 +4,19 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+_MOST_PADDED = 1.25
+
 
 def _length_batches(lengths: Sequence[int], size: int) -> Iterator[list[int]]:
-    """Peers get batches sorted by length, which is their fastest."""
-    order = np.argsort(lengths).tolist()
-    return (order[start : start + size] for start in range(0, len(order), size))
+    """Peers get batches of like length in tokens, which is their fastest: padding costs as much as text."""
+    batch: list[int] = []
+    for row in np.argsort(lengths).tolist():
+        if batch and (len(batch) == size or lengths[row] > _MOST_PADDED * lengths[batch[0]]):
+            yield batch
+            batch = []
+        batch.append(row)
+    if batch:
+        yield batch
 
 
 class Detoxify:
@@ -23,7 +31,8 @@ class Detoxify:
 
     def __call__(self, texts: list[str]) -> np.ndarray:
         scores = np.empty((len(texts), 6))
-        for rows in _length_batches([*map(len, texts)], 32):
+        sequences = self._tokenizer(texts, truncation=True)["input_ids"] if texts else []
+        for rows in _length_batches([*map(len, sequences)], 32):
             inputs = self._tokenizer([texts[row] for row in rows], padding=True, truncation=True, return_tensors="pt")
             scores[rows] = self._model(**inputs).logits.sigmoid().numpy()
         return scores

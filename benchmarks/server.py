@@ -10,17 +10,10 @@ from pathlib import Path
 import numpy as np
 import typer
 import uvloop
-from load import client, request, serving
+from load import CLIENTS, MANNERLY, analyze, client, request, serving
 from report import header, row, test_rows
 
-MANNERLY = "-m", "mannerly", "serve"
-CLIENTS = 32
 LONGEST = 20_480
-
-
-def analyze(text: str, **fields: object) -> bytes:
-    body = {"comment": {"text": text}, "requestedAttributes": {"TOXICITY": {}}, "languages": ["en"], "doNotStore": True}
-    return request("/v1alpha1/comments:analyze", body | fields)
 
 
 def milliseconds(times: list[float], *percentiles: int) -> list[str]:

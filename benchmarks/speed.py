@@ -3,7 +3,6 @@
 import random
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -14,7 +13,6 @@ from peers import BareMiniLM, Detoxify, ProfanityCheck
 from report import header, row, test_rows
 
 from mannerly import Moderator
-from mannerly.batch.scan import scan_file
 
 Check = Callable[[list[str]], object]
 ROUNDS = 3
@@ -39,14 +37,6 @@ def rate(check: Check, texts: list[str], budget: int) -> float:
 
 def check_many(texts: list[str]) -> None:
     Moderator().check_many(texts)  # A new one each time, so that no cache is warm.
-
-
-def scan_rate(texts: list[str]) -> float:
-    with tempfile.TemporaryDirectory() as folder:
-        source = Path(folder, "chat.txt")
-        source.write_text("\n".join(texts), encoding="utf-8")
-        times = [scan_file(Moderator(), source, source.with_suffix(".jsonl")).seconds for _ in range(ROUNDS)]
-    return len(texts) / median(times)
 
 
 def first_verdict(code: str) -> tuple[float, float]:
@@ -84,7 +74,6 @@ def main(data: Path) -> None:
         ours = rate(check_many, texts, 10**6)
         peers = rate(detoxify, texts, 12_000), rate(bare, texts, 100_000), rate(profanity, texts, 10**6)
         row(name, f"{ours:,.0f}", *(f"{theirs:,.0f} ({ours / theirs:.3g}x)" for theirs in peers))
-    row("IRC, `scan` to JSON Lines", f"{scan_rate(distinct['IRC']):,.0f}", "", "", "")
 
     header("One message", *FIRST_VERDICTS)
     moderator, lines = Moderator(), distinct["IRC"][:200]
