@@ -83,7 +83,7 @@ def show(rates: dict[str, dict[str, float]], rows: list[Workload]) -> None:
 
 def main(
     data: Path,
-    seconds: Annotated[float, typer.Option(min=0.1, help="About how long a cell is timed.")] = 3,
+    seconds: Annotated[float, typer.Option(min=0.1, max=30, help="How long a cell is timed, if its rows last.")] = 3,
     only: Annotated[list[str] | None, typer.Option(help=f"Beside the library: {', '.join([*INTERFACES][1:])}.")] = None,
 ) -> None:
     """DATA holds the corpora."""

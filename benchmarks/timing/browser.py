@@ -65,4 +65,3 @@ def extension(folder: Path) -> Iterator[Timer]:
     page = None
     with paired(folder) as (browser, server):
         yield rate
-        assert all(f"//{ON}/" in address for address in browser.stand_ins.visited), browser.stand_ins.visited

@@ -11,6 +11,7 @@ from polars import col
 from report import test_rows
 
 from mannerly import Moderator
+from mannerly.verdict import Verdict
 
 _GOLDEN = 0.618034
 _PICTURES = 90
@@ -42,16 +43,25 @@ def spread(texts: Iterable[str]) -> list[str]:
     return [by_length[rank] for rank in sorted(range(len(by_length)), key=lambda rank: (rank * _GOLDEN + 0.5) % 1)]
 
 
+def _as_shown(texts: pl.Series) -> pl.Series:
+    """The extension folds spaces and skips a text that has no letter, so all interfaces get them that way."""
+    texts = texts.str.replace_all(r"[^\S\n]|\uFEFF", " ").str.strip_chars()
+    texts = texts.str.replace_all(r"\s*\n\s*", "\n").str.replace_all(" +", " ")
+    return texts.filter(texts.str.contains("[A-Za-z]"))
+
+
+def _is_rewritten(verdict: Verdict) -> bool:
+    """By the bot and the extension."""
+    return verdict.flagged and all(finding.label != "scam" for finding in verdict.findings)
+
+
 def workloads(data: Path) -> list[Workload]:
     from scams import screenshot
 
     seen = set()
 
     def workload(feature: Feature, name: str, warm_up: int, *columns: Iterable[str]) -> Workload:
-        """Spaces are as a browser shows them, and the extension skips a text that has no letter."""
-        texts = pl.concat(map(pl.Series, columns)).str.strip_chars()
-        texts = texts.str.replace_all(r"\s*\n\s*", "\n").str.replace_all(r"[^\S\n]+", " ")
-        fresh = spread({*texts.filter(texts.str.contains("[A-Za-z]") & ~texts.str.contains("\ufeff"))} - seen)
+        fresh = spread({*_as_shown(pl.concat(map(pl.Series, columns)))} - seen)
         seen.update(fresh)
         return Workload(feature, name, fresh[:warm_up], fresh[warm_up:])
 
@@ -62,9 +72,8 @@ def workloads(data: Path) -> list[Workload]:
     abusive = jigsaw.filter(size <= 200, toxic=1), test_rows(data, "toxicity/noisyhate")
     messages, names = test_rows(data, "scam/messages"), test_rows(data, "scam/domains").filter(malicious=0)["domain"]
     linked = zip(messages.filter(scam=0)["text"], names[::2], names[1::2], strict=False)
-    # The bot and the extension rewrite only what is flagged.
-    rude = test_rows(data, "rewriting/paradetox")["toxic"]
-    rude = rude.filter([verdict.flagged for verdict in Moderator().check_many(rude)])
+    rude = _as_shown(test_rows(data, "rewriting/paradetox")["toxic"])
+    rude = rude.filter([*map(_is_rewritten, Moderator().check_many(rude))])
 
     chosen = [
         workload(Feature.TOXICITY, "short chat", 30, test_rows(data, "chat/irc")["text"]),
