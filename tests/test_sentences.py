@@ -50,6 +50,8 @@ def test_what_must_stay_is_hidden_from_the_model(kept):
     [
         ("Idiot, read the FAQ.", "read the faq.", "Read the FAQ."),
         ("Read the FAQ, you idiot!", "read the faq!", "Read the FAQ!"),
+        ("Damn @sam is late", f"{KEPT} is late", "@sam is late"),
+        ("Damn https://a.com is down", f"{KEPT} is down", "https://a.com is down"),
         ("THIS IS SHIT", "this is bad", "THIS IS BAD"),
         ("It’s f*cking  cold in Zürich", "it's cold in zurich", "It’s  cold in Zürich"),
         ("that is **fucking** great", "that is great", "that is great"),

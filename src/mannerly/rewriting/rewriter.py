@@ -40,18 +40,26 @@ class Rewriter:
         model: Callable[[], Paraphraser],
         llm: LLM | None,
     ) -> None:
-        """`model` is called when a sentence first needs it."""
+        """One serves one message. `model` is called when a sentence first needs it."""
         self._check_many, self._reader, self._model, self._llm = check_many, reader, model, llm
+        self._verdicts: dict[str, Verdict] = {}
+
+    def _checked(self, *texts: str) -> list[Verdict]:
+        """A message is often its own only sentence, and two proposals often come to the same."""
+        if new := [text for text in texts if text not in self._verdicts]:
+            self._verdicts.update(zip(new, self._check_many(new), strict=True))
+        return [self._verdicts[text] for text in texts]
 
     def rewrite(self, text: str, verdict: Verdict) -> str | None:
         if verdict.flagged and any(finding.label == "scam" for finding in verdict.findings):
             return None
         if not (is_suspect(verdict) or SWEARING.search(self._reader.read(text).text)):
             return text
+        self._verdicts[text] = verdict
         parts = list(sentences(text, self._reader))
         rude = [
             (sentence, own)
-            for sentence, own in zip(parts, self._check_many([part.text for part in parts]), strict=True)
+            for sentence, own in zip(parts, self._checked(*(part.text for part in parts)), strict=True)
             if is_suspect(own) or _swears(sentence.words)
         ]
         edits = self._edits(text, rude) if len(rude) <= MOST_SENTENCES else None
@@ -65,7 +73,7 @@ class Rewriter:
         if verdict.scores["threat"] >= _GRAVE and words & _THE_READER:
             return None  # Beside a threat, even "I know where you live" is part of it.
         has_words = any(word != KEPT and word[0].isalnum() for word in words)
-        return polite if has_words and _is_acceptable(self._check_many([polite])[0], verdict) else None
+        return polite if has_words and _is_acceptable(self._checked(polite)[0], verdict) else None
 
     def _words(self, text: str) -> Iterator[str]:
         return (word for sentence in sentences(text, self._reader) for word in sentence.words)
@@ -94,7 +102,7 @@ class Rewriter:
                 return ""
             for words in (meaning.least_of(proposal), proposal):
                 if words and words != sentence.words and meaning.is_kept_by(words) and not _swears(words):
-                    [again] = self._check_many([polite := sentence.reworded(words)])
+                    [again] = self._checked(polite := sentence.reworded(words))
                     if not is_rude(again) and _is_acceptable(again, verdict):
                         return polite
         if only_suspect:

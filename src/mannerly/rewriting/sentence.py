@@ -122,9 +122,11 @@ class Sentence:
         if edits and KEPT not in words:
             text = _SPLIT_CONTRACTION.sub("'", text)
         opening = next((at for at, word in enumerate(self.words) if word[0].isalpha()), None)
-        first_word = next((word for word in words if word[0].isalpha()), None)
-        if opening is not None and first_word not in (None, self.words[opening]) and self.typed(opening)[0].isupper():
-            start = self.spans[opening][0]
+        if opening is None or list(words[:opening]) != self.words[:opening] or not self.typed(opening)[0].isupper():
+            return text
+        first_word = next((word for word in words[opening:] if word[0].isalpha() or word == KEPT), KEPT)
+        if first_word not in (KEPT, self.words[opening]):
+            start = min(self.spans[opening][0], edits[0][0])
             return text[:start] + re.sub(r"^\W*[a-z]", lambda match: match[0].upper(), text[start:])
         return text
 
@@ -139,7 +141,8 @@ class Sentence:
             return (self.spans[first - 1][1],) * 2 + (space + new,) if first else (0, 0, f"{new} ")
         start, end = self.spans[first][0], self.spans[last - 1][1]
         if not new:
-            start, end = _wrapped(self.text, start, end, (0, len(self.text)))
+            around = [(0, 0), *self.spans, (len(self.text), len(self.text))]
+            start, end = _wrapped(self.text, start, end, (around[first][1], around[last + 1][0]))
         before, after = self.text[:start], self.text[end:]
         if not new and not re.search(r"[^\s(\[\"*_~|>]\s*$", before[-3:] if before[-1:].isspace() else ""):
             # Nothing stands before the gap, or it ends at a sign: the space after it goes, unless words would join.
