@@ -49,7 +49,7 @@ class Judge:
         # Spam repeats itself, so each distinct text is scored once.
         rows = {text: row for row, text in enumerate(dict.fromkeys(shown.text for shown in seen))}
         scored = self._model.wording.score(list(rows), screen=self._screen)
-        scores = scored.scores.round(6).tolist()
+        scores = scored.scores.tolist()
         return [
             self._verdict(text, reading, shown, scored, row := rows[shown.text], scores[row])
             for text, reading, shown in zip(texts, readings, seen, strict=True)

@@ -21,7 +21,7 @@ def train_rewriter(
     back_transfer: Annotated[bool, typer.Option(help="Also learn the way back, which keeps more meaning.")] = True,
 ) -> None:
     """Train a rewriter on a community's own posts, with no paired examples."""
-    from mannerly.batch.scan import texts_in  # noqa: PLC0415 - keeps `check` quick to start
+    from mannerly.batch.inputs import texts_in  # noqa: PLC0415 - keeps `check` quick to start
 
     with training_extra():
         from mannerly.training.posts import sorted_sentences, train_unpaired  # noqa: PLC0415

@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
-import numpy as np
-
 from mannerly.labels import LABELS
 from mannerly.models.scored import Window
 from mannerly.text.reading import Reading, Span
@@ -35,9 +33,9 @@ def toxicity_findings(
 ) -> list[Finding]:
     found = []
     for window in windows:
-        scores = dict(zip(LABELS, window.scores.round(6).tolist(), strict=True))
+        scores = dict(zip(LABELS, window.scores, strict=True))
         label = next((label for label in REASONS if scores[label] >= report_from[label]), None)
-        if not label and scores["toxic"] >= MILD and (window.marks >= mark_from).any():
+        if not label and scores["toxic"] >= MILD and max(window.marks, default=0) >= mark_from:
             label = "toxic"
         if label and window.tokens:
             spans = (reading.typed_span(*span) for span in _marked(reading.text, window, mark_from))
@@ -47,14 +45,15 @@ def toxicity_findings(
 
 def _marked(text: str, window: Window, mark_from: float) -> Iterator[Span]:
     """Runs of marked words; or the sentence, where no word stands out and it is the meaning that offends."""
-    marks = window.marks * [text[start:end] not in _PUNCTUATION for start, end in window.tokens]
-    peak = marks.max()
-    marked = np.flatnonzero(marks >= min(max(mark_from, _NEAR_PEAK * peak), peak))
+    pairs = zip(window.tokens, window.marks, strict=True)
+    marks = [(start, 0.0 if text[start:end] in _PUNCTUATION else mark) for (start, end), mark in pairs]
+    peak = max(mark for _, mark in marks)
+    least = min(max(mark_from, _NEAR_PEAK * peak), peak)
     unit = _WORD_OR_SIGN if peak >= _FAINT_MARK else SENTENCE
-    starts = [window.tokens[token][0] for token in marked]
+    starts = {start for start, mark in marks if mark >= least}
     run = None
     for match in unit.finditer(text, window.tokens[0][0], window.tokens[-1][1]):
-        if any(match.start() <= start < match.end() for start in starts):
+        if not starts.isdisjoint(range(*match.span())):
             run = run[0] if run else match.start(), match.end()
         elif run:
             yield run

@@ -25,7 +25,7 @@ class Model:
         self.names = HashedModel.load(folder, "names")
         self.scam_words = HashedModel.load(folder, "scam_words")
         self.scam_weights: dict[str, float] = folder["scam"]
-        self.own = None if folder is given else OwnModel(given, self.wording)
+        self.own = None if folder is given else OwnModel(given)
 
 
 def bundled_model() -> Model:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from mannerly.labels import LABELS
-from mannerly.models.network import Floats, sigmoid
+from mannerly.models.network import Floats, probability, sigmoid
 from mannerly.text.reading import Span
 from mannerly.text.windows import WINDOW, window_starts
 
@@ -20,9 +20,9 @@ _TOXICITY = [index for index, label in enumerate(LABELS) if label != "scam"]
 class Window(NamedTuple):
     """One stretch of a text."""
 
-    scores: NDArray[np.float64]
+    scores: list[float]
     tokens: list[Span]
-    marks: NDArray[np.float64]
+    marks: list[float]
     """For each token, the probability that it is one of the offending words."""
 
 
@@ -33,7 +33,7 @@ class Scored:
         self, tokenizer: Tokenizer, texts: Sequence[str], firsts: list[int], logits: Floats, marks: dict[int, Floats]
     ) -> None:
         self._tokenizer, self._texts, self._firsts, self._marks = tokenizer, texts, firsts, marks
-        self._by_window = sigmoid(logits)
+        self._by_window = sigmoid(logits).round(6)
         self.scores: NDArray[np.float64] = np.maximum.reduceat(self._by_window, firsts)
         """A row for each text: the highest score that any of its windows has for each label."""
         self._sentences: dict[int, list[tuple[Scored, int, int]]] = defaultdict(list)
@@ -51,8 +51,8 @@ class Scored:
         offsets = self._tokenizer.encode(self._texts[index], add_special_tokens=False).offsets
         for row, start in enumerate(window_starts(len(offsets)), self._firsts[index]):
             tokens = offsets[start : start + WINDOW]
-            marks = sigmoid(self._marks[row][1:-1]) if row in self._marks else np.zeros(len(tokens))
-            yield Window(self._by_window[row], tokens, marks)
+            marks = [*map(probability, self._marks[row][1:-1].tolist())] if row in self._marks else [0.0] * len(tokens)
+            yield Window(self._by_window[row].tolist(), tokens, marks)
         for alone, sentence, start in self._sentences.get(index, ()):
             for window in alone.windows(sentence):
                 yield window._replace(tokens=[(start + left, start + right) for left, right in window.tokens])

@@ -106,10 +106,16 @@ class Policy:
     def _levels(self) -> dict[str, Threshold]:
         return {**dict.fromkeys(LABELS, Threshold()), **self.presets[self.preset], **self.thresholds}
 
+    @cached_property
+    def _rules(self) -> list[tuple[str, float, Action]]:
+        """The severest come first."""
+        removals = [(label, level.remove, Action.REMOVE) for label, level in self._levels.items() if level.remove]
+        return removals + [
+            (label, level.review, Action.REVIEW) for label, level in self._levels.items() if level.review
+        ]
+
     def action(self, scores: Mapping[str, float]) -> Action:
-        if any(scores[label] >= (level.remove or inf) for label, level in self._levels.items()):
-            return Action.REMOVE
-        return Action.REVIEW if any(scores[label] >= least for label, least in self.flag_from.items()) else Action.ALLOW
+        return next((action for label, least, action in self._rules if scores[label] >= least), Action.ALLOW)
 
 
 def require_known(kind: str, name: str, choices: Iterable[str]) -> None:
