@@ -61,6 +61,11 @@ class Network:
                 run_batch(rows)
         return logits, token_logits
 
+    def highest(self, by_text: Sequence[Sequence[list[int]]]) -> Floats:
+        """For each text, the highest logits that any of its windows has."""
+        logits, _ = self.run([window for text in by_text for window in text])
+        return np.maximum.reduceat(logits, np.cumsum([0, *map(len, by_text[:-1])]))
+
     def _batches(self, sequences: Sequence[list[int]]) -> list[list[int]]:
         by_length = defaultdict(list)
         for row, sequence in enumerate(sequences):

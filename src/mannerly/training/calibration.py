@@ -9,10 +9,10 @@ from sklearn.linear_model import LogisticRegression
 
 from mannerly.labels import JIGSAW, LABELS
 from mannerly.models.network import Floats, Network, sigmoid
-from mannerly.models.own import by_windows
 from mannerly.models.wording import doubt
 from mannerly.policy.policy import Policy
 from mannerly.text.reader import Reader
+from mannerly.text.windows import windows
 from mannerly.training.corpora import load
 from mannerly.training.examples import written_rows
 from mannerly.training.workspace import Workspace
@@ -44,7 +44,7 @@ def dev_rows(data: Path, examples: Path) -> pl.DataFrame:
 def dev_logits(space: Workspace, graph: Path, texts: pl.Series) -> Floats:
     reader, network = Reader(space.lexicon()), Network(graph.read_bytes(), 384)
     read = [reader.read(text).text for text in texts]
-    return by_windows(space.tokenizer, read, lambda sequences: network.run(sequences)[0])
+    return network.highest([windows(encoding.ids) for encoding in space.tokenizer.encode_batch_fast(read)])
 
 
 def fit_blend(rows: pl.DataFrame, careful: Floats, quick: Floats) -> Floats:
