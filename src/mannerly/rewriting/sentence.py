@@ -104,7 +104,7 @@ def _ends(words: list[Word], gap: str) -> bool:
 
 class Sentence:
     def __init__(self, message: str, words: Sequence[Word], room: Span) -> None:
-        self.start, self.end = _wrapped(message, words[0].start, words[-1].end, room)
+        self.start, self.end = _balanced(message, *_wrapped(message, words[0].start, words[-1].end, room), room)
         self.text = message[self.start : self.end]
         self.words = [word.text for word in words]
         self.spans = [(word.start - self.start, word.end - self.start) for word in words]
@@ -173,3 +173,10 @@ def _wrapped(text: str, start: int, end: int, room: Span) -> Span:
     while room[0] < start and end < room[1] and text[start - 1] == text[end] and text[end] in _WRAPPING:
         start, end = start - 1, end + 1
     return start, end
+
+
+def _balanced(text: str, start: int, end: int, room: Span) -> Span:
+    """The span with the markdown around its first or last words, whose other half is inside it."""
+    before, inside, after = text[room[0] : start], text[start:end], text[end : room[1]]
+    opening, closing = before[len(before.rstrip(_WRAPPING)) :], after[: len(after) - len(after.lstrip(_WRAPPING))]
+    return start - len(opening) * (opening[::-1] in inside), end + len(closing) * (closing[::-1] in inside)
