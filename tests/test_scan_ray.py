@@ -24,6 +24,7 @@ TEXTS = ["good morning", "you are an idiot, the build is broken", "free nitro at
 def ray_folder(monkeypatch):
     with tempfile.TemporaryDirectory(dir="/tmp") as folder:  # The path of a socket must be short.
         monkeypatch.setenv("RAY_TMPDIR", folder)
+        monkeypatch.setenv("RAY_worker_niceness", "0")  # Or workers starve on a busy machine.
         yield
 
 
@@ -70,7 +71,7 @@ def test_a_local_ray_keeps_to_itself_and_gives_the_plain_result(cli, tmp_path, m
     variables = {"RAY_ADDRESS": decoy, "http_proxy": f"http://{decoy}", "https_proxy": f"http://{decoy}"}
     variables |= {"no_proxy": "127.0.0.1", "MANNERLY_DENY_WORDS": '["pineapple"]'}
     with scanning("logs", "-o", "judged", "--ray", "--workers", 1, *options, cwd=tmp_path, **variables) as scan:
-        during(scan, lambda: [*tmp_path.glob(".judged.scan/parts/part-*")])
+        during(scan, lambda: [*tmp_path.glob(".judged.scan/parts-*/part-*")])
         commands, addresses = [], set()
         for process in [scan, *scan.children(recursive=True)]:
             with suppress(psutil.NoSuchProcess):
@@ -99,7 +100,7 @@ def test_no_row_is_lost_or_doubled_when_a_node_is_killed(cluster, tmp_path, mode
     raylet = psutil.Process(node.all_processes["raylet"][0].process.pid)
 
     def parts():
-        return len([*tmp_path.glob(".judged.scan/parts/part-*")])
+        return len([*tmp_path.glob(".judged.scan/parts-*/part-*")])
 
     def frozen_in_a_task():
         """Ray shows a worker's task in its title."""

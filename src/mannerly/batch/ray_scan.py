@@ -6,6 +6,7 @@ after a failure replaces itself.
 """
 
 import pickle
+import secrets
 import shutil
 import time
 from collections import Counter
@@ -42,7 +43,8 @@ def scan_on_ray(
     started, output = time.monotonic(), _checked(inputs, output)
     inputs = [replace(source, path=source.path.resolve()) for source in inputs]
     layout = Layout({}, scanner.policy.labels, scanner.rewrite)
-    job = _Job(pickle.dumps(scanner), scanner.fingerprint, layout, work_folder(output))
+    parts = work_folder(output) / f"parts-{secrets.token_hex(4)}"  # No other run can add to them.
+    job = _Job(pickle.dumps(scanner), scanner.fingerprint, layout, parts)
     with ray_session(address, workers):
         from mannerly.batch.ray_stages import Stage, streamed  # noqa: PLC0415 - Ray must not be imported sooner
 
@@ -50,19 +52,20 @@ def scan_on_ray(
         for seen, count in streamed(inputs, Stage(_survey)):
             survey.add(seen)
             rows += count
-        shutil.rmtree(job.parts, ignore_errors=True)
-        job.parts.mkdir(parents=True)
+        for left in parts.parent.glob("parts-*"):
+            shutil.rmtree(left)
+        parts.mkdir(parents=True)
         for outcomes, resumed in streamed([*enumerate(inputs)], Stage(job.read, light=True), Stage(job.write)):
             summary.add(outcomes, resumed)
             progress(outcomes.total())
     if summary.outcomes.total() != rows:
         raise FileError("The input changed during the scan. Run it again.")
     if not rows:
-        write_parquet(job.parts / "part-000000-000000.parquet", layout.header, layout.all_types, [])
-    for left in job.parts.glob(".*"):  # By a worker that was killed.
+        write_parquet(parts / "part-000000-000000.parquet", layout.header, layout.all_types, [])
+    for left in parts.glob(".*"):  # By a worker that was killed.
         left.unlink()
-    job.parts.replace(output)
-    shutil.rmtree(job.folder)
+    parts.replace(output)
+    shutil.rmtree(parts.parent)
     return summary.finish(survey, started)
 
 
@@ -97,11 +100,7 @@ class _Job:
     scanner: bytes
     fingerprint: str
     layout: Layout
-    folder: Path
-
-    @property
-    def parts(self) -> Path:
-        return self.folder / "parts"
+    parts: Path
 
     def read(self, file: tuple[int, Input]) -> Iterator[tuple[str, list[Message]]]:
         number, source = file
@@ -115,7 +114,7 @@ class _Job:
             raise FileError(f"A node cannot see {self.parts}. Write to a folder that all nodes share.")
         if scanner.fingerprint != self.fingerprint:
             raise ModelError("A node has another Mannerly or another model. Install the same on all of them.")
-        results = results_of(batch, *scanner.verdicts(texts_to_judge(batch), self.folder))
+        results = results_of(batch, *scanner.verdicts(texts_to_judge(batch), self.parts.parent))
         columns = layout.input_columns(results.rows) + layout.verdict_columns(results.verdicts)
         with replacing(self.parts / name) as unfinished:
             write_parquet(unfinished, layout.header, layout.all_types, [columns])

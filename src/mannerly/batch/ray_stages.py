@@ -42,7 +42,8 @@ def streamed(items: Sequence[Any], *stages: Stage) -> Iterator[Any]:
     context.execution_options.preserve_order = True
     context.target_max_block_size = 1  # Each item is passed on at once, as a task of its own.
     data: Any = ray.data.from_arrow([*map(_block, items)])
-    few = ray.data.TaskPoolStrategy(size=max(2, int(ray.cluster_resources().get("CPU", 0)) // 4))
+    cpus = int(ray.cluster_resources().get("CPU", 0))
+    few = ray.data.TaskPoolStrategy(size=min(len(items), max(2, cpus // 4)))
     for stage in stages:
         cores: dict[str, Any] = {"num_cpus": 0, "compute": few} if stage.light else {"num_cpus": 1}
         data = data.map_batches(stage.task(), batch_size=None, batch_format="pyarrow", **cores)

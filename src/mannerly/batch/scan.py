@@ -14,8 +14,6 @@ from typing import Any
 
 from mannerly.atomic import replacing
 from mannerly.batch.inputs import Input, Message, Survey, size_of
-from mannerly.batch.inputs import text_of as text_of  # noqa: PLC0414
-from mannerly.batch.inputs import texts_in as texts_in  # noqa: PLC0414
 from mannerly.batch.readers import STDIN, format_of
 from mannerly.batch.results import Layout, Results, results_of, texts_to_judge, verdicts_on
 from mannerly.batch.scanner import Scanner

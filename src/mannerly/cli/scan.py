@@ -17,6 +17,9 @@ from mannerly.settings import Settings, load_settings
 if TYPE_CHECKING:
     from mannerly.batch.scanner import Scanner
 
+_MOST_WORKERS = 16
+"""By default. A container sees all its host's cores, whatever its share of them."""
+
 
 def scan(
     files: Annotated[
@@ -34,7 +37,8 @@ def scan(
     sheet: Sheet = None,
     rewrite: Annotated[bool, typer.Option("--rewrite", help="Add each row's polite version.")] = False,
     workers: Annotated[
-        int | None, typer.Option(min=1, help="How many processes judge a large input.", show_default="one a core")
+        int | None,
+        typer.Option(min=1, help="How many processes judge a large input.", show_default="one a core, to 16"),
     ] = None,
     ray: Annotated[bool, typer.Option("--ray", help="Run on a local Ray. The output is a folder of Parquet.")] = False,
     ray_address: Annotated[str | None, typer.Option(metavar="HOST:PORT", help="Run on this Ray cluster.")] = None,
@@ -49,14 +53,15 @@ def scan(
     from mannerly.cli.display import scan_progress, show_summary
 
     scanner = _scanner(load_settings(preset=preset, model=model, rewriter=rewriter), rewrite)
+    workers = workers or min(cores(), _MOST_WORKERS)
     inputs, skipped = inputs_in([Input(path, kind, column, encoding, sheet) for path in files or [STDIN]])
     with scan_progress(hidden=output is None and sys.stdout.isatty()) as advance:
         if ray or ray_address:
             from mannerly.batch.ray_scan import scan_on_ray
 
-            summary = scan_on_ray(scanner, inputs, output, advance, workers or cores(), ray_address)
+            summary = scan_on_ray(scanner, inputs, output, advance, workers, ray_address)
         else:
-            summary = scan_files(scanner, inputs, output, advance, workers or cores())
+            summary = scan_files(scanner, inputs, output, advance, workers)
     show_summary(summary, len(inputs), skipped)
 
 
