@@ -1,6 +1,7 @@
 """Times the store, the console and the bot at a usual size, and at ten times its cases and Discord servers."""
 
 import asyncio
+import gc
 import io
 import random
 import sys
@@ -10,6 +11,7 @@ from collections.abc import Iterator
 from contextlib import closing, redirect_stdout
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from statistics import median
 from timeit import repeat
 
 import typer
@@ -19,7 +21,7 @@ from sqlalchemy import insert
 
 sys.path.append(str(Path(__file__).parents[1] / "tests/discord_bot"))
 from fake_discord import guild, message
-from scene import INSULT, Scene, until
+from scene import INSULT, Scene
 
 from mannerly import Moderator
 from mannerly.discord.docket import Docket
@@ -39,10 +41,11 @@ from mannerly.store.tables import cases, copies
 CASES, SERVERS = 10_000, 50
 WORDS = ["nobody", "asked", "about", "your", "patch", "again", "the", "build", "server", "today", "really", "read"]
 Timings = Iterator[tuple[str, float]]
+clock = time.process_time
 
 
 def fastest(work, runs: int = 5) -> float:
-    return min(repeat(work, timer=time.process_time, number=1, repeat=runs))
+    return min(repeat(work, gc.enable, timer=clock, number=1, repeat=runs))
 
 
 def fill(store: Store, moderator: Moderator, count: int, servers: list[str]) -> None:
@@ -90,7 +93,7 @@ def learning(store: Store, moderator: Moderator) -> Timings:
     memory, verdict = Communities(store, moderator).get("api").memory, moderator.check(INSULT)
     yield "Memory: apply to a message", fastest(lambda: memory.revise(f"{INSULT} {' '.join(WORDS[:8])}", verdict))
     yield "Export: everything", fastest(lambda: export(store, io.StringIO(), with_discord=True), 1)
-    yield "Export: one community", fastest(lambda: export(store, io.StringIO(), "api"), 1)
+    yield "Export: one community", fastest(lambda: export(store, io.StringIO(), "api"), 3)
 
 
 def docket_work(store: Store, moderator: Moderator, server: str) -> Timings:
@@ -116,12 +119,13 @@ def bot(store: Store, moderator: Moderator, servers: list[str]) -> Timings:
             await scene.discord.dispatch("MESSAGE_CREATE", message(INSULT, 10**8, f"{server}1", guild_id=server))
         while len(scene.discord.messages) < 2 * len(servers):  # A warning and an alert in each.
             await asyncio.sleep(0.02)
+        while await asyncio.to_thread(Docket(store).pending):
+            await asyncio.sleep(0.2)
 
     with redirect_stdout(io.StringIO()):
         started = fastest(scene.start, 1)
     yield "Bot: start, apart from loading the models", started
     yield "Bot: an insult in every server at once", fastest(lambda: scene.discord.call(raid()), 1)
-    until(lambda: not Docket(store).pending())
     scene.stop()
     scene.discord.stop()
 
@@ -144,17 +148,21 @@ def measure(settings: Settings, store: Store, moderator: Moderator, scale: int) 
 
 def main(database_url: str | None = None) -> None:
     """Uses a temporary SQLite file, or the empty database at --database-url."""
+    if database_url:
+        global clock
+        clock = time.perf_counter  # The database's own work is in another process.
     began, moderator = time.monotonic(), Moderator()
     with tempfile.TemporaryDirectory() as folder:
         settings = Settings(data_dir=folder, database_url=database_url, retention_days=30)
         with closing(Store(settings)) as store:
             if store.communities():
                 raise typer.BadParameter("That database is in use, and the benchmark would erase its cases.")
-            usual, tenfold = (dict(measure(settings, store, moderator, scale)) for scale in (1, 10))
+            *usual, tenfold = (dict(measure(settings, store, moderator, scale)) for scale in (1, 1, 1, 10))
     header("Milliseconds", *(f"{CASES * scale:,} cases, {SERVERS * scale:,} servers" for scale in (1, 10)), "Ratio")
-    for name, seconds in usual.items():
+    for name in tenfold:
+        seconds = median(run[name] for run in usual)
         row(name, f"{1000 * seconds:,.1f}", f"{1000 * tenfold[name]:,.1f}", f"{tenfold[name] / seconds:.1f}")
-    print(f"\nThe run took {time.monotonic() - began:.0f} s.")
+    print(f"\nThe run took {time.monotonic() - began:.0f} s, and {time.process_time():.0f} s of CPU time.")
 
 
 if __name__ == "__main__":
