@@ -1,8 +1,9 @@
 """Routers whose routes check the caller, and the size of the body, before they read any of it."""
 
-from typing import Any
+from collections.abc import Callable, Coroutine
+from typing import Any, get_type_hints
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Request, Response
 from fastapi.routing import APIRoute
 from starlette.types import Receive, Scope, Send
 
@@ -55,6 +56,20 @@ class ScoringRoute(ModeratingRoute):
 
 class CrossSiteRoute(ScoringRoute):
     cross_site = True
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        """These busy routes take a body and the request, so a valid call can skip FastAPI's costly dependencies."""
+        general, model = super().get_route_handler(), get_type_hints(self.endpoint)["body"]
+
+        async def handler(request: Request) -> Response:
+            try:
+                body = model.model_validate(await request.json())
+            except (ValueError, RecursionError):
+                return await general(request)  # It words the error.
+            reply: Response = await self.endpoint(body, request)
+            return reply
+
+        return handler
 
 
 def guarded_router(route_class: type[ModeratingRoute], tag: str) -> APIRouter:

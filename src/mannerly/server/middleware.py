@@ -1,6 +1,7 @@
 """What every answer gets: headers that keep other sites out, and a line in the metrics."""
 
 import time
+from functools import cache
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -23,6 +24,7 @@ _FOR_FILES = [
     (b"referrer-policy", b"same-origin"),
 ]
 _FOR_ANY_SITE = [(b"access-control-allow-origin", b"*"), (b"access-control-expose-headers", b"retry-after")]
+_requests, _seconds = cache(REQUESTS.labels), cache(SECONDS.labels)
 
 
 class Envelope:
@@ -46,5 +48,5 @@ class Envelope:
             return await self._app(scope, receive, sending)
         finally:
             route = getattr(scope.get("route"), "path", "other")
-            REQUESTS.labels(route, status).inc()
-            SECONDS.labels(route).observe(time.perf_counter() - started)
+            _requests(route, status).inc()
+            _seconds(route).observe(time.perf_counter() - started)
