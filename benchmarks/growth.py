@@ -102,7 +102,7 @@ def docket_work(store: Store, moderator: Moderator, server: str) -> Timings:
 
     def file():
         post = read_message(message(INSULT, next(authors), guild_id=server))
-        filed = Filing(store, docket).file(judged(post, rules, [verdict]), {})
+        [filed] = Filing(store, docket).file((judged(post, rules, [verdict]), {}))
         docket.record(filed.case, {}, {}, finished=True)
 
     yield "Bot: store a case in the busiest server", fastest(file)

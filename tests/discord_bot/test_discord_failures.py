@@ -66,6 +66,19 @@ def test_a_locked_database_delays_only_the_deletion(scene):
     assert "Not abuse" in buttons_of(alert)
 
 
+def test_a_case_that_cannot_be_filed_takes_no_other_along(scene, monkeypatch):
+    def broken(post):
+        return "a" if post.author != "7" else None
+
+    async def raid():
+        for author in range(5, 10):
+            await scene.discord.dispatch("MESSAGE_CREATE", message(INSULT, author))
+
+    monkeypatch.setattr("mannerly.discord.posts.Post.typed", property(broken))
+    scene.start().discord.call(raid())
+    assert [case.author for case in scene.settled(4)] == ["5", "6", "8", "9"]
+
+
 def test_kill_in_mid_raid_loses_no_case_doubles_no_strike_and_spams_nobody(scene):
     raid = [message(INSULTS[number % 2], author=100 + number // 2) for number in range(120)]
     process = scene.configure("enforce").spawn()

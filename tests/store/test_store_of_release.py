@@ -87,7 +87,7 @@ def test_the_bot_carries_on_with_its_cases(store, moderator):
     assert all(part in done for part in ("Removed 2 of 2", "Warned", "Strike 3", "Timed out", "appeals"))
     assert timedelta(days=14) <= file.case.strike_until - file.case.created_at < timedelta(days=14, minutes=1)
     seen_again = Post(GUILD, "11", "1003", "5", "robin", [Part("go to hell you fucking loser", "message")])
-    assert Filing(store, docket).file(judged(seen_again, server.rules, [file.case.verdict]), {}) is None
+    assert Filing(store, docket).file((judged(seen_again, server.rules, [file.case.verdict]), {})) == [None]
     assert docket.pending() == []
 
 

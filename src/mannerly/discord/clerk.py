@@ -5,6 +5,7 @@ from collections import deque
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import groupby, islice
 from typing import TYPE_CHECKING
 
 from mannerly.discord.faults import Tasks, log, log_failure
@@ -19,7 +20,7 @@ from mannerly.store.store import Document
 if TYPE_CHECKING:
     from mannerly.discord.actions import Actions
 
-_CAPACITY = 20_000
+_CAPACITY, _BATCH = 20_000, 50
 
 
 @dataclass
@@ -49,9 +50,12 @@ class Clerk:
             self._tasks.start("store cases", self._work())
 
     async def _work(self) -> None:
+        """A server's cases that arrive during one transaction make the next, so a raid syncs the disk seldom."""
+        most = _BATCH
         while self._waiting:
+            batch = [*next(groupby(islice(self._waiting, most), lambda waiting: waiting.sighting.post.community))[1]]
             try:
-                await self._store(self._waiting[0])
+                await self._store(batch)
             except StoreError as error:
                 if not self._away:
                     log_failure("store a case yet", error)
@@ -61,20 +65,24 @@ class Clerk:
                 await asyncio.sleep(1)
                 continue
             except Exception as error:
+                if len(batch) > 1:
+                    most = 1  # One bad case must not take the others along.
+                    continue
                 log_failure("store a case", error)
             self._away = False
-            self._waiting.popleft()
+            for _ in batch:
+                self._waiting.popleft()
 
-    async def _store(self, waiting: _Waiting) -> None:
-        if waiting.early:
-            await waiting.early
-        loop = asyncio.get_running_loop()
-        file = await loop.run_in_executor(self._thread, self._filing.file, waiting.sighting, waiting.done)
-        if file:
-            self._jobs.follow(file.case.community, file.case.id)
-        # If the case had an alert already, the early one could never be erased.
-        if (alert := waiting.done.get("alert")) and not (file and file.progress["alert"] == alert):
-            self._tasks.start("delete a spare alert", self._actions.delete_own(*alert))
+    async def _store(self, batch: list[_Waiting]) -> None:
+        await asyncio.gather(*(waiting.early for waiting in batch if waiting.early))
+        sightings = ((waiting.sighting, waiting.done) for waiting in batch)
+        files = await asyncio.get_running_loop().run_in_executor(self._thread, self._filing.file, *sightings)
+        for waiting, file in zip(batch, files, strict=True):
+            if file:
+                self._jobs.follow(file.case.community, file.case.id)
+            # If the case had an alert already, the early one could never be erased.
+            if (alert := waiting.done.get("alert")) and not (file and file.progress["alert"] == alert):
+                self._tasks.start("delete a spare alert", self._actions.delete_own(*alert))
 
     def _go_ahead(self, waiting: _Waiting) -> None:
         post = waiting.sighting.post

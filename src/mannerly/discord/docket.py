@@ -19,6 +19,14 @@ _COPIES = (
     .where(copies.c.case_id == bindparam("id"))
     .order_by(copies.c.message)
 )
+_STRIKES = (
+    select(cases.c.id, cases.c.progress, cases.c.strike_until)
+    .where(cases.c.community == bindparam("community"), cases.c.author == bindparam("author"))
+    .where(cases.c.strike_until > bindparam("now"))
+    .order_by(cases.c.strike_until)
+)
+_UPDATE = update(cases).where(cases.c.id == bindparam("case"))
+_CHANGE = _UPDATE.values(CHANGED)
 
 
 class Docket:
@@ -67,7 +75,7 @@ class Docket:
         """Records a click."""
         with self._database.writing(case.community) as connection:
             if file := self._read(connection, case.id):
-                _update(connection, case.id, {"progress": file.progress | progress, **CHANGED})
+                connection.execute(_CHANGE, {"case": case.id, "progress": file.progress | progress})
                 if delete:
                     standing = copies.c.case_id == case.id, copies.c.fate != Fate.REMOVED
                     connection.execute(update(copies).where(*standing).values(fate=Fate.DUE))
@@ -75,11 +83,11 @@ class Docket:
     def record(self, case: Case, progress: Document, fates: Mapping[str, Fate], finished: bool) -> CaseFile | None:
         """Records what was done. A finished case stays pending if it has changed since `case` was read."""
         with self._database.writing(case.community) as connection:
-            row = connection.execute(select(cases.c.progress, cases.c.revision).where(cases.c.id == case.id)).first()
+            row = connection.execute(_CASE, {"id": case.id}).first()
             if not row:
                 return None
             pending = not finished or row.revision != case.revision
-            _update(connection, case.id, {"progress": row.progress | progress, "pending": pending})
+            connection.execute(_UPDATE, {"case": case.id, "progress": row.progress | progress, "pending": pending})
             for fate in set(fates.values()):
                 keys = [key for key in fates if fates[key] is fate]
                 connection.execute(
@@ -98,7 +106,7 @@ class Docket:
         progress = file.progress | {"strike": number}
         if until := timeout_for(number, now):
             progress["timeout"] = max(until, progress.get("timeout") or "")
-        _update(connection, case_id, {"progress": progress, "strike_until": now + STRIKE_LASTS, **CHANGED})
+        connection.execute(_CHANGE, {"case": case_id, "progress": progress, "strike_until": now + STRIKE_LASTS})
         return self._read(connection, case_id)
 
     def _read(self, connection: Connection, case_id: int) -> CaseFile | None:
@@ -110,9 +118,7 @@ class Docket:
 
 def _strikes(connection: Connection, community: str, author: str) -> Sequence[Row[Any, Any, Any]]:
     """Those that still run, oldest first."""
-    live = cases.c.community == community, cases.c.author == author, cases.c.strike_until > datetime.now(UTC)
-    strikes = select(cases.c.id, cases.c.progress, cases.c.strike_until).where(*live)
-    return connection.execute(strikes.order_by(cases.c.strike_until)).all()
+    return connection.execute(_STRIKES, {"community": community, "author": author, "now": datetime.now(UTC)}).all()
 
 
 def _count_again(connection: Connection, community: str, author: str) -> None:
@@ -122,8 +128,4 @@ def _count_again(connection: Connection, community: str, author: str) -> None:
             given_at = until - STRIKE_LASTS
             if progress.get("timeout") == timeout_for(progress["strike"], given_at):
                 progress["timeout"] = timeout_for(number, given_at)
-            _update(connection, case_id, {"progress": progress | {"strike": number}, **CHANGED})
-
-
-def _update(connection: Connection, case_id: int, values: Document) -> None:
-    connection.execute(update(cases).where(cases.c.id == case_id).values(values))
+            connection.execute(_CHANGE, {"case": case_id, "progress": progress | {"strike": number}})
