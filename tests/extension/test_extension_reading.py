@@ -70,6 +70,12 @@ def test_only_what_is_near_is_sent_and_only_once(browser):
     assert [browser.sent.count(text) for text in (texts[0], texts[150], last)] == [1, 0, 1]
 
 
+def test_more_than_fits_a_batch_is_judged(browser):
+    texts = [*(f"Remark {number}." for number in range(250)), f"{KIND} " * 450 + THREAT, f"{INSULT}, at last"]
+    page = browser.visit(f"<style>.comment {{ position: fixed; top: 0 }}</style>{''.join(map(comment, texts))}")
+    expect(covers(page)).to_have_count(2)
+
+
 @pytest.mark.parametrize(
     "layout",
     [

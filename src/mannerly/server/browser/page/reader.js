@@ -1,6 +1,6 @@
-// Has what is near the viewport judged, one batch at a time and the visible part first, and acts on the answers.
+// Has what is near the viewport judged, in batches and the visible part first, and acts on the answers.
 
-const [BATCH_TEXTS, BATCH_CHARACTERS] = [100, 100_000];
+const [BATCH_TEXTS, BATCH_CHARACTERS, IN_FLIGHT] = [100, 20_000, 2];
 const [FIRST_RETRY, LAST_RETRY] = [2_000, 30_000];
 const STALE_COVER = 500;
 
@@ -10,7 +10,7 @@ function watchComments(server, { mayReveal, treatment, css }, signal) {
   const counted = new WeakSet();
   const scams = new Map();
   let waiting = [];
-  let isSending = false;
+  let senders = 0;
   let retry = FIRST_RETRY;
   let rewrites = Promise.resolve();
 
@@ -26,17 +26,18 @@ function watchComments(server, { mayReveal, treatment, css }, signal) {
       if (element.matches(COVERED)) setTimeout(expire, STALE_COVER);
     }
     waiting.push(item);
-    if (!isSending) send();
+    if (senders < IN_FLIGHT) send();
   }, signal);
 
   const stands = (item) => !signal.aborted && (item.isLink || known.get(item.element) === item);
 
   async function send() {
-    isSending = true;
+    senders++;
     while (waiting.length && !signal.aborted) {
       // Lets the observer hand over the rest of what it found.
       await null;
       const batch = nextBatch();
+      if (!batch.length) break;
       const answers = await server.judge(batch.map(({ text }) => text)).catch(() => null);
       if (!answers) {
         await postpone(batch);
@@ -46,14 +47,15 @@ function watchComments(server, { mayReveal, treatment, css }, signal) {
       for (const [index, item] of batch.entries()) item.reasons = answers[index];
       for (const item of batch.filter(stands)) (item.isLink ? markLink : treat)(item);
     }
-    isSending = false;
+    senders--;
   }
 
+  /** Only what is visible may be sent beside another batch, so the rest never slows it down. */
   function nextBatch() {
     const visible = waiting.filter(({ isVisible }) => isVisible);
     let characters = 0;
-    const fits = ({ text }, index) => index < BATCH_TEXTS && (characters += text.length) <= BATCH_CHARACTERS;
-    const batch = new Set((visible.length ? visible : waiting).filter(fits));
+    const fits = ({ text }, index) => index < BATCH_TEXTS && ((characters += text.length) <= BATCH_CHARACTERS || !index);
+    const batch = new Set((visible.length || senders > 1 ? visible : waiting).filter(fits));
     waiting = waiting.filter((item) => !batch.has(item));
     return [...batch];
   }
