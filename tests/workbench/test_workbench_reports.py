@@ -64,6 +64,14 @@ def test_lists_of_labels_are_read(tmp_path):
     assert read(tmp_path / "file.jsonl").targets.tolist() == [[1, 1], [0, 0], [1, 0]]
 
 
+def test_a_weight_may_have_a_decimal_comma_unless_it_is_ambiguous(tmp_path):
+    (file := tmp_path / "file.csv").write_text("text;rude;weight\na;1;1,5\nb;0;2")
+    assert read(file).weights.tolist() == [1.5, 2]
+    file.write_text("text;rude;weight\na;1;1,500\nb;0;2")
+    with pytest.raises(FileError, match="1,500"):
+        read(file)
+
+
 def test_a_stray_value_is_named(tmp_path):
     file = write_csv(tmp_path / "file.csv", ("text", "rude"), [*[("a", 0), ("b", 1)] * 10, ("c", "maybe")])
     with pytest.raises(FileError, match="'rude' holds 'maybe'"):
@@ -87,6 +95,12 @@ def test_explore_counts_and_finds_duplicates_and_errors(cli, tmp_path):
     assert "bitch" not in page
     cli("explore", "chat.csv", "-o", "plain.html", "--show-slurs")
     assert ">bitch</text>" in with_charts(tmp_path / "plain.html")
+
+
+def test_the_mask_hides_slurs_and_leaves_the_rest_readable():
+    from mannerly.workbench.report import Mask
+
+    assert Mask(show_slurs=False)("Gooks and gay people, you idiot") == "G**** and gay people, you i****"
 
 
 def test_correlations_are_pearsons_over_known_rows():

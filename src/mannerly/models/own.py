@@ -55,8 +55,7 @@ class _TokenModel:
     def logits(self, texts: Sequence[str]) -> NDArray[Any]:
         """A word network reads a text whole. The encoder gives the highest logits that any of its windows has."""
         by_text = [windows(tokens) if self._is_encoder else [tokens] for tokens in map(self._tokens, texts)]
-        logits = self._network.run([window for text in by_text for window in text])[0]
-        return np.maximum.reduceat(logits, np.cumsum([0, *map(len, by_text[:-1])]))
+        return self._network.highest(by_text)
 
 
 class OwnModel:

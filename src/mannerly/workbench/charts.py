@@ -50,7 +50,7 @@ def histograms(lengths: Mapping[str, Array]) -> str:
 
 
 def roc(trials: Mapping[str, Trial]) -> str:
-    return _lines({name: trial.roc for name, trial in trials.items()}, "ROC", "false alarms", "recall")
+    return _lines({name: trial.roc for name, trial in trials.items()}, "ROC", "false alarms", "recall", "lower right")
 
 
 def precision_recall(trials: Mapping[str, Trial]) -> str:
@@ -71,7 +71,9 @@ def calibration(trials: Mapping[str, Trial]) -> str:
     return _lines(curves, "Calibration", "score", "share that has the label", ideal=True)
 
 
-def _lines(curves: Mapping[str, tuple[Array, Array]], title: str, x: str, y: str, *, ideal: bool = False) -> str:
+def _lines(
+    curves: Mapping[str, tuple[Array, Array]], title: str, x: str, y: str, corner: str = "best", *, ideal: bool = False
+) -> str:
     axes = _axes(3.5, 3.2)
     if ideal:
         axes.plot([0, 1], [0, 1], ":", color="grey")
@@ -81,7 +83,7 @@ def _lines(curves: Mapping[str, tuple[Array, Array]], title: str, x: str, y: str
         kept = np.unique((travelled * _POINTS).round(), return_index=True)[1]
         lines += axes.plot(across[kept], up[kept], marker="." if ideal else "")
     axes.set(title=title, xlabel=x, ylabel=y, xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
-    axes.legend(lines, [name[-30:] for name in curves], frameon=False)
+    axes.legend(lines, [name[-30:] for name in curves], frameon=False, loc=corner)
     return _address(axes)
 
 

@@ -48,7 +48,7 @@ def evaluate_models(names: Sequence[str], source: Source, output: Path, *, show_
         name=source.path.name,
         notes=labelled.notes + notes,
         sections=sections,
-        rates=FALSE_ALARMS,
+        recalls=[f"Recall at {100 * rate:g}% false alarms" for rate in FALSE_ALARMS],
         details={each.name: _details(each, rows, answers[each.name], mask) for each in contenders},
         classes=rows.labels,
         **figures,

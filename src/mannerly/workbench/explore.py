@@ -19,7 +19,7 @@ from mannerly.workbench.source import Source, read_labelled
 _WORDS, _QUOTES = 15, 20
 _FOLDS, _MOST_TAUGHT = 3, 40_000
 _SURE = 0.9
-_DULL = STOP_WORDS | {"you", "your", "she", "her", "him", "his", "they", "them", "their", "our", "not"}
+_DULL = STOP_WORDS | {"you", "your", "she", "her", "him", "his", "they", "them", "their", "our", "not", "because"}
 
 
 def explore_file(source: Source, output: Path, *, show_slurs: bool = False) -> dict[str, Any]:

@@ -128,7 +128,7 @@ class _Best:
 
     def goes_on(self, epoch: int) -> bool:
         self._model.eval()
-        logits = self._run(self._tokens)
+        logits = self._held_out_logits()
         self._model.train()
         auc, error = mean_auc(self._rows, logits), float(np.nanmean((sigmoid(logits) - self._rows.targets) ** 2))
         logger.info("epoch %d: held-out AUC %.4f", epoch, auc)
@@ -143,8 +143,8 @@ class _Best:
         self._model.load_state_dict(torch.load(self._path, "cpu", weights_only=True)[2])
 
     @torch.no_grad()
-    def _run(self, sequences: list[list[int]]) -> Array:
-        logits = np.empty((len(sequences), len(self._rows.labels)))
+    def _held_out_logits(self) -> Array:
+        sequences, logits = self._tokens, np.empty(self._rows.targets.shape)
         order = np.argsort([*map(len, sequences)]).tolist()
         for _, group in groupby(order, lambda row: len(sequences[row])):
             alike = list(group)

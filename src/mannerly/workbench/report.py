@@ -18,6 +18,8 @@ from mannerly.training.groups import GROUP_WORDS
 
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _QUOTED = 300
+_SLURS = frozenset(["chink", "coon", "dago", "gook", "hoe", "jap", "nicca", "nig", "spic", "wog", "wop", "yid"])
+"""Too short or rare for the model to be sure of them alone."""
 
 
 class Mask:
@@ -37,8 +39,11 @@ class Mask:
     def _is_offensive(self, word: str) -> bool:
         if word in GROUP_WORDS:
             return False
+        if word.removesuffix("s") in _SLURS or SWEARING.search(word):
+            return True
+        scores = self._moderator.check(word).scores
         least = 0.2 if word in bundled_model().lexicon.sensitive else 0.5
-        return bool(SWEARING.search(word)) or self._moderator.check(word).scores["toxic"] >= least
+        return scores["toxic"] >= max(least, scores["threat"])  # A chart of threats needs "kill" and "die".
 
 
 def check_output(source: Path, output: Path) -> None:

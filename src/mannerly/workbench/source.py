@@ -1,6 +1,7 @@
 """Reads a labelled file."""
 
 import logging
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -26,6 +27,7 @@ from mannerly.workbench.rows import Array, Rows
 logger = logging.getLogger(__name__)
 
 _SPLITS = {"test": "test", "testing": "test"} | dict.fromkeys(["dev", "val", "valid", "validation"], "dev")
+_DECIMAL_COMMA = re.compile(r",(?!\d{3}$)")  # "1,500" could be either.
 
 
 @dataclass(frozen=True)
@@ -134,8 +136,8 @@ def _named(columns: Columns, *names: str) -> Sequence[Any]:
 
 def _weights(cells: Sequence[Any], count: int) -> Array:
     try:
-        weights = np.array(cells, float) if cells else np.ones(count)
-    except (ValueError, TypeError) as error:
+        weights = np.array([_DECIMAL_COMMA.sub(".", str(cell)) for cell in cells] or [1] * count, float)
+    except ValueError as error:
         raise FileError(f"The weight column must hold numbers: {error}. Rename it if it is no weight.") from error
     if not (np.isfinite(weights) & (weights > 0)).all():
         raise FileError("The weight column must hold numbers above 0. Rename it if it is no weight.")
