@@ -1,4 +1,5 @@
 import json
+from importlib.metadata import version
 
 import pytest
 
@@ -13,6 +14,17 @@ def test_check_names_the_words_and_exits_with_zero(cli):
     code, output, _ = cli("check", "well, you are an idiot")
     assert code == 0
     assert 'idiot": insults a person' in output
+
+
+def test_version(cli):
+    assert cli("--version")[:2] == (0, f"mannerly {version('mannerly')}\n")
+
+
+def test_scan_does_not_wait_in_silence_for_a_keyboard(cli, monkeypatch):
+    monkeypatch.setattr("sys.stdin.isatty", lambda: True)
+    code, _, errors = cli("scan")
+    assert code == 2
+    assert "Name a file" in errors
 
 
 def test_json_is_the_librarys_verdict(cli, moderator):

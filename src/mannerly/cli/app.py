@@ -19,6 +19,21 @@ from mannerly.verdict import Action
 app = typer.Typer(no_args_is_help=True, add_completion=False, help="Spot abuse and scams in messages, offline.")
 
 
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version  # noqa: PLC0415 - slow to import
+
+        print(f"mannerly {version('mannerly')}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    pass
+
+
 @app.command()
 def check(
     text: Annotated[str | None, typer.Argument(help="The message.")] = None,

@@ -52,6 +52,8 @@ def scan(
     from mannerly.batch.scan import scan_files
     from mannerly.cli.display import scan_progress, show_summary
 
+    if not files and sys.stdin.isatty():
+        raise typer.BadParameter("Name a file or a folder, or - to type lines.")
     scanner = _scanner(load_settings(preset=preset, model=model, rewriter=rewriter), rewrite)
     workers = workers or min(cores(), _MOST_WORKERS)
     inputs, skipped = inputs_in([Input(path, kind, column, encoding, sheet) for path in files or [STDIN]])
