@@ -17,7 +17,7 @@ with atheris.instrument_imports(include=["mannerly"]):
     from mannerly.detectors.words import WordList
     from mannerly.errors import SettingsError
     from mannerly.links.hosts import split_host
-    from mannerly.links.lists import DomainList, read_domain_list
+    from mannerly.links.lists import DomainList, parse_entry, read_domain_list
     from mannerly.links.parsing import find_links, parse_link
     from mannerly.models.model import bundled_model
     from mannerly.rewriting.sentence import KEPT, LONGEST, sentences
@@ -70,7 +70,7 @@ def links(typed):
         if (host := split_host(link.host)).suffix:
             assert ".".join(filter(None, host)) == link.host
             assert parse_link(link.host).host == link.host
-            assert DomainList([link.host]).match(link), "a host can be blocked"
+            assert DomainList([f"https://{link.host}"]).match(link), "a host can be blocked"
             assert bool(DomainList(["a.co"]).match(link)) == (host.site == "a.co")
 
 
@@ -96,8 +96,8 @@ def lists(typed):
         except SettingsError:
             return
     listed = DomainList(entries)
-    for link in map(parse_link, map(str.strip, entries)):
-        if split_host(link.host).name and split_host(link.host).suffix and not link.host.startswith("*"):
+    for link in filter(None, map(parse_entry, entries)):
+        if split_host(link.host).name and split_host(link.host).suffix:
             assert listed.match(link), "an entry covers itself"
 
 

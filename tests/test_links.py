@@ -81,6 +81,14 @@ def test_any_text_parses_to_links_within_it(moderator, pieces):
         ("bit.ly/abc", "bit.ly/ABC/d", True),
         ("www.pages.dev", "www.pages.dev", True),
         ("www.pages.dev", "other.pages.dev", False),
+        ("[2001:db8::1]", "[2001:db8:0::1]/a", True),
+        (".example.com", "a.example.com", True),
+        ("example.com/*", "example.com/a", True),
+        ("youtube.com/watch?v=bad", "www.youtube.com/watch?t=5&v=bad", True),
+        ("youtube.com/watch?v=bad", "www.youtube.com/watch?v=good", False),
+        ("youtube.com/watch?v=bad", "www.youtube.com/watch", False),
+        ("https://discord.com@example.com", "example.com", True),
+        ("spammer@example.com", "example.com", False),
     ],
 )
 def test_what_a_list_entry_covers(entry, address, covered):
@@ -92,6 +100,7 @@ def test_what_a_list_entry_covers(entry, address, covered):
     [
         "\ufeff# bad sites\r\na.example\r\n\r\nb.example  # new\r\n",
         "0.0.0.0 a.example\n127.0.0.1\tb.example",
+        "! Title\n||a.example^\n@@||honest.example^\n||b.example^",
         '["a.example", "b.example"]',
         json.dumps({"domains": ["a.example", "b.example"]}),
     ],
@@ -99,6 +108,22 @@ def test_what_a_list_entry_covers(entry, address, covered):
 def test_list_formats(tmp_path, content):
     (tmp_path / "list").write_text(content, encoding="utf-8", newline="")
     assert read_domain_list(str(tmp_path / "list"), tmp_path) == ["a.example", "b.example"]
+
+
+@pytest.mark.parametrize("entry", ["*.ru", ".zip", "spam", "spammer@example.com"])
+def test_an_entry_that_names_no_site_is_reported(entry, caplog):
+    DomainList([entry])
+    assert entry in caplog.text
+
+
+def test_a_list_in_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "list").write_text("a.example")
+    assert read_domain_list("~/list", tmp_path) == ["a.example"]
+
+
+def test_a_harmless_name_is_not_accused(moderator):
+    assert [risk.reason for risk in moderator.link_risks("https://example.com")] == ["link goes to example.com"]
 
 
 def test_deeply_nested_json_is_refused(tmp_path):

@@ -146,6 +146,8 @@ def test_settings_commands(scene):
     scene.command("exempt", [("role", 8, "77")], {"roles": {"77": {"id": "77", "name": "mods"}}})
     scene.command("words", [("list", 3, "deny_words"), ("add", 3, "pineapple, anchovy")])
     assert "Nothing was changed" in text_of(scene.command("words", [("list", 3, "deny_words"), ("add", 3, "?!")]))
+    domains = [("list", 3, "block_domains"), ("add", 3, "one.example two.example")]
+    assert "is not a domain" in text_of(scene.command("words", domains))
     scene.post(INSULT, channel=GAMES)
     scene.post(INSULT, roles=["77"])
     scene.post("pineapple on pizza", channel="21")

@@ -16,6 +16,9 @@ from mannerly.models.network import probability
 from mannerly.text.lexicon import Lexicon
 from mannerly.verdict import Finding
 
+NOTABLE = 0.1
+"""A link under this score is no evidence."""
+BLOCKED = "is on the block list"
 _CERTAIN = 0.98
 _NAME_ALONE = 0.89
 """The most that a name can score unless it imitates a brand: enough for a review, not for removal."""
@@ -40,7 +43,7 @@ class LinkJudge:
     def risk(self, link: Link) -> Risk:
         allowed = self._allow.match(link)
         if self._block.match(link) > allowed:
-            return Risk(1.0, f"link to {link.host} is on the block list")
+            return Risk(1.0, f"link to {link.host} {BLOCKED}")
         if allowed:
             return Risk(0.0, f"link to {link.host} is on the allow list")
         address = link.address
@@ -73,6 +76,8 @@ class LinkJudge:
             return Risk(_CERTAIN, f"link imitates {forged}")
         near = likeness(host)
         score = probability(self._names.logit(name_features(host, near, self._lexicon)))
+        if score < NOTABLE:
+            return Risk(score, f"link goes to {host.site}")
         if near.imitates:
             return Risk(score, f"link imitates {near.site}")
         where = f", on the shared host {host.suffix}" if host.shared else ""

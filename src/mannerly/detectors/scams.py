@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from mannerly.detectors.links import LinkJudge
+from mannerly.detectors.links import NOTABLE, LinkJudge
 from mannerly.links.known import INVITES
 from mannerly.links.parsing import Link
 from mannerly.models.hashed import Features, hashed
@@ -67,7 +67,7 @@ def judge_scam(
     score = round(max(together if unlinked > 2 else 0, worst), 6)
     if score < report_from:
         return score, []
-    findings = [risk for risk in risks if risk.score >= 0.1]
+    findings = [risk for risk in risks if risk.score >= NOTABLE]
     if worst < report_from or wording >= report_from:
         span = stripped_span(text)
         findings.append(Finding("scam", score, *span, f"reads like {_script(text)}"))

@@ -11,6 +11,7 @@ from mannerly.discord.faults import RefusedError
 from mannerly.discord.interactions import MANAGER, Interaction, begin, permission_name, say
 from mannerly.discord.quoting import quoted
 from mannerly.discord.rules import Mode
+from mannerly.links.lists import parse_entry
 from mannerly.store.store import Document
 
 NEEDED = discord.Permissions(
@@ -99,6 +100,8 @@ async def words(
     """Show or change this server's lists of words and domains."""
 
     def change(settings: Document, _: Document) -> None:
+        if which.endswith("domains") and (wrong := [entry for entry in _entries(add) if not parse_entry(entry)]):
+            raise RefusedError(f"{quoted(wrong[0], _LONGEST_ENTRY)} is not a domain. Put commas between entries.")
         entries = {entry.casefold(): entry for entry in (*settings.get(which, ()), *_entries(add))}
         unwanted = {entry.casefold() for entry in _entries(remove)}
         settings[which] = [entry for folded, entry in entries.items() if folded not in unwanted]

@@ -7,6 +7,7 @@ import re
 import time
 from collections.abc import Iterable
 from pathlib import Path
+from urllib.parse import parse_qsl
 
 from mannerly.atomic import replacing
 from mannerly.errors import SettingsError
@@ -18,49 +19,68 @@ logger = logging.getLogger(__name__)
 MAX_LIST_BYTES = 100_000_000
 _REFRESH_SECONDS = 24 * 3600
 _SLASH = re.compile("/")
-_COMMENT = re.compile(r"[#!](?<!\S.).*")
+_COMMENT = re.compile(r"(?:[#!](?<!\S.)|@@(?<!\S..)).*")  # `@@` opens an exception in an ad blocker's list.
+_E_MAIL = re.compile(r"[^/:@]+@[^/]+")
 _HOSTS_FILE_ADDRESS = re.compile(r"^[^\S\n]*+(?:0\.0\.0\.0|127\.0\.0\.1|::1)[^\S\n]+(?=\S)", re.MULTILINE)
 
 
+def parse_entry(entry: str) -> Link | None:
+    """None for what names no site, such as `*.ru` or an e-mail address. `*.site`, `.site` and `site/*` are `site`."""
+    entry = entry.strip().removeprefix("*").removeprefix(".").removesuffix("/*")
+    link = parse_link(entry)
+    return link if ("." in link.host or ":" in link.host) and not _E_MAIL.fullmatch(entry) else None
+
+
 class DomainList:
-    """An entry is a host, with or without a path. It covers subdomains, but not the other tenants of a shared host."""
+    """An entry is a host, perhaps with a path and a query. It covers subdomains, but not a shared host's tenants."""
 
     def __init__(self, entries: Iterable[str]) -> None:
         self._addresses: set[str] = set()
+        self._queries: dict[str, list[set[tuple[str, str]]]] = {}
         self._path_lengths: set[int] = set()
         for entry in entries:
             # Published lists have a few bad lines, and one must not cost the rest.
-            if (link := parse_link(entry.strip().removeprefix("*."))).host:
+            if link := parse_entry(entry):
                 host, _, path = link.address.partition("/")
                 if host != link.host and not split_host(link.host).subdomain:
                     host = link.host  # In `www.pages.dev`, `www` is the site's own name.
                 path = f"/{path}".rstrip("/") + "/"
-                self._addresses.add(host + path)
+                if query := _parameters(link):  # Or one video would stand for all of youtube.com/watch.
+                    self._queries.setdefault(host + path, []).append(query)
+                else:
+                    self._addresses.add(host + path)
                 self._path_lengths.add(len(path))
             else:
                 logger.warning("Skipped the domain list entry %r, which is not a domain.", entry[:100])
 
     def match(self, link: Link) -> int:
         """The length of the most specific entry that covers the link, or 0."""
-        if not self._addresses:
+        if not self._path_lengths:
             return 0
-        host, site, path = link.host, split_host(link.host).site, link.path.lower() + "/"
+        host, site, path = link.host, split_host(link.host).site.rstrip("."), link.path.lower() + "/"
         ends = (slash.end() for slash in _SLASH.finditer(path))
         folders = [path[:end] for end in ends if end in self._path_lengths]
         while len(host) >= len(site) and host:
             for folder in reversed(folders):
-                if host + folder in self._addresses:
-                    return len(host + folder)
+                address = host + folder
+                if address in self._queries and any(map(_parameters(link).issuperset, self._queries[address])):
+                    return len(address) + 1
+                if address in self._addresses:
+                    return len(address)
             host = host.partition(".")[2]
         return 0
+
+
+def _parameters(link: Link) -> set[tuple[str, str]]:
+    return set(parse_qsl(link.query, keep_blank_values=True))
 
 
 def read_domain_list(source: str, cache: Path) -> list[str]:
     """Entries from a file or a URL: one a line, a hosts file, or JSON (an array, or an object with `domains`)."""
     try:
-        path = _downloaded(source, cache) if re.match(r"https?://", source) else Path(source)
+        path = _downloaded(source, cache) if re.match(r"https?://", source) else Path(source).expanduser()
         return _entries(path.read_text("utf-8-sig"))
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, RuntimeError) as error:
         raise SettingsError(f"The domain list {source} cannot be read: {error}") from error
 
 

@@ -42,6 +42,7 @@ class Link(NamedTuple):
     """The host that the link's label, or its `user@` part, shows instead."""
     disguised: bool = False
     """Whether its host is split or encoded, which only serves to get past filters."""
+    query: str = ""
 
     @property
     def address(self) -> str:
@@ -56,12 +57,12 @@ def find_links(text: str) -> list[Link]:
     if not _HINT.search(text):
         return []
     links: list[Link] = []
-    for link, query in _written_links(text):
+    for link in _written_links(text):
         labelled = []
         if label := _LABEL.search(text, max(link.start - 420, 0), link.start):
             while links and links[-1].end > label.start():
                 labelled.append(links.pop())
-            claims = (claim.host for claim, _ in _written_links(label[1]))
+            claims = (claim.host for claim in _written_links(label[1]))
             end = link.end + text.startswith(")", link.end)
             link = link._replace(start=label.start(), end=end, claims=next(claims, "") or link.claims)
         links.append(link)
@@ -71,18 +72,18 @@ def find_links(text: str) -> list[Link]:
             for inner in reversed(labelled)
             if _SCHEME.search(text, inner.start, inner.end) and inner.address != link.address
         ]
-        if query:  # A redirect page, such as Steam's link filter, takes the reader to the address in its query.
-            targets = (value for _, value in parse_qsl(query) if _SCHEME.match(value))
-            links += [_parsed(target, link.start, link.end)[0] for target in targets]
+        if link.query:  # A redirect page, such as Steam's link filter, takes the reader to the address in its query.
+            targets = (value for _, value in parse_qsl(link.query) if _SCHEME.match(value))
+            links += [_parsed(target, link.start, link.end) for target in targets]
     return links
 
 
 def parse_link(address: str) -> Link:
     """One address, with or without a scheme."""
-    return _parsed(address if _SCHEME.match(address) else f"http://{address}", 0, len(address))[0]
+    return _parsed(address if _SCHEME.match(address) else f"http://{address}", 0, len(address))
 
 
-def _written_links(text: str) -> Iterator[tuple[Link, str]]:
+def _written_links(text: str) -> Iterator[Link]:
     position = 0
     while match := _next_link(text, position):
         position = match.end()
@@ -99,14 +100,14 @@ def _written_links(text: str) -> Iterator[tuple[Link, str]]:
             if _SCHEME.match(url) and url.partition(":")[2].strip("/\\"):
                 yield _parsed(url, *span)
             continue
-        link, query = _parsed("http://" + "".join(url.lstrip("_").split()), *span, typed=url)
+        link = _parsed("http://" + "".join(url.lstrip("_").split()), *span, typed=url)
         host = split_host(link.host)
         if (
             host.name
             and host.suffix
             and (link.path != "/" or url[:4].lower() == "www." or host.suffix not in NOT_SITES)
         ):
-            yield link, query
+            yield link
 
 
 def _next_link(text: str, position: int) -> re.Match[str] | None:
@@ -116,16 +117,16 @@ def _next_link(text: str, position: int) -> re.Match[str] | None:
     return _LINK.search(text, max(position, text.rfind(" ", position, max(hint.start() - 3, 0))))
 
 
-def _parsed(url: str, start: int, end: int, typed: str = "") -> tuple[Link, str]:
-    """The link and its query. `typed` is how it was written, if that differs from `url`."""
+def _parsed(url: str, start: int, end: int, typed: str = "") -> Link:
+    """`typed` is how the link was written, if that differs from `url`."""
     try:
         parts = parse_url(url, attributes=("hostname", "pathname", "username", "search"))
     except ValueError:
-        return Link(start, end, ""), ""
+        return Link(start, end, "")
     if len(parts["hostname"]) > 254:  # Too long for DNS.
-        return Link(start, end, ""), ""
+        return Link(start, end, "")
     user = parts["username"] and re.split(r"[/\\]", unquote(parts["username"][:254]).lower())[0]
     claims = user if "." in user and split_host(user).suffix else ""
     host = parts["hostname"].rstrip(".")
     disguised = url.isascii() and host not in (typed or url).lower()
-    return Link(start, end, host, unquote(parts["pathname"]), claims, disguised), parts["search"][1:]
+    return Link(start, end, host, unquote(parts["pathname"]), claims, disguised, parts["search"][1:])

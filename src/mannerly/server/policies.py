@@ -7,7 +7,7 @@ from fastapi import Query, Request
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-from mannerly.links.parsing import parse_link
+from mannerly.links.lists import parse_entry
 from mannerly.moderator import MAX_CHARACTERS
 from mannerly.server.cases import CaseJson, as_json
 from mannerly.server.fresh import until_known
@@ -49,7 +49,7 @@ class OwnPolicy(Body):
     def _are_domains(cls, entries: list[str]) -> list[str]:
         """A policy skips a bad entry, which suits a published list. Someone who typed one should be told."""
         for entry in entries:
-            if "." not in parse_link(entry.strip().removeprefix("*.")).host:
+            if not parse_entry(entry):
                 raise ValueError(f"{entry!r} is not a domain")
         return entries
 
