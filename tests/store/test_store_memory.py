@@ -33,6 +33,17 @@ def test_a_decision_applies_to_near_copies_that_add_nothing(store, moderator, de
     assert communities.get("one").memory.revise(later, verdict) == verdict
 
 
+@pytest.mark.parametrize("listed", [{"block_domains": ["prize-drop.net"]}, {"deny_words": ["nitro"]}])
+def test_a_later_list_entry_overrules_a_cleared_case(store, moderator, listed):
+    from mannerly.store import Communities
+
+    communities = Communities(store, moderator)
+    store.decide("one", store.add_case("one", "api", SCAM, moderator.check(SCAM)).id, "not_abuse")
+    communities.change("one", listed)
+    community = communities.get("one")
+    assert community.memory.revise(SCAM, community.moderator.check(SCAM)).action == "remove"
+
+
 def test_the_memory_holds_the_latest_2000_decisions(store, moderator):
     from mannerly.store import Communities
     from mannerly.store.cases import new_row

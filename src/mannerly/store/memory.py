@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from rapidfuzz import fuzz, process
 
+from mannerly.detectors.links import BLOCKED
 from mannerly.labels import HARMS
 from mannerly.links.parsing import find_links
 from mannerly.picture_hashes import same_picture
@@ -77,7 +78,8 @@ def _addresses(text: str) -> set[str]:
 
 
 def _denied(findings: Sequence[Finding]) -> bool:
-    return any(finding.label == "deny_word" for finding in findings)
+    """A word or a site that was listed after the decision overrules it."""
+    return any(finding.label == "deny_word" or BLOCKED in finding.reason for finding in findings)
 
 
 def _worse(verdict: Verdict, case: Case) -> bool:
