@@ -56,6 +56,8 @@ def test_a_disguised_word_is_read_and_maps_back(disguise):
         ("nice <:party_cat:123>", "nice party cat"),
         ("🖕🖕🖕", "middle finger"),
         ("🇸🇪", "Sweden"),
+        ("you \x1b[1;31mmoron\x1b[0m", "you moron"),
+        ("you \x0304,12moron\x03", "you moron"),
         ("\u202etoidi uoy", "you idiot"),
     ],
 )

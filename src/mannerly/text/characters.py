@@ -14,6 +14,7 @@ _PICTOGRAPHS = re.compile(
     "[\u203c-\u2bff\U0001f000-\U0001faff][\u200d\ufe0f\u203c-\u2bff\U0001f000-\U0001faff\U000e0020-\U000e007f]{0,200}"
 )
 _REVERSED = re.compile("\u202e([^\u202c\n]+)")
+_COLOUR = re.compile(r"\x1b\[[0-9;:]{0,40}m|\x03[0-9]{1,2}(?:,[0-9]{1,2})?")
 _LATIN_LETTER = re.compile(
     r"(?:LATIN (?:\w+ LETTER|LETTER SMALL CAPITAL)|INDICATOR SYMBOL LETTER) (?:DOTLESS |SCRIPT )?([A-Z])(?: WITH .*)?$"
 )
@@ -21,6 +22,11 @@ _LATIN_LETTER = re.compile(
 _UNSEEN_CATEGORIES = {"Cc", "Cf", "Cs", "Mn", "Me"}
 _SPECIAL = dict.fromkeys("\u115f\u1160\u3164\uffa0", "") | {"\u2800": " ", "\x85": " "}
 _SPECIAL |= dict.fromkeys("\u2018\u2019\u00b4", "'") | dict.fromkeys("\u201c\u201d", '"')
+
+
+def uncoloured(text: str) -> Iterator[Edit]:
+    """Terminals, Discord's `ansi` blocks and IRC show these codes as colours. Read as text, they join the next word."""
+    return ((*match.span(), "") for match in _COLOUR.finditer(text))
 
 
 def unreversed(text: str) -> Iterator[Edit]:

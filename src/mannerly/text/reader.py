@@ -17,6 +17,7 @@ _SPACED_HINT = re.compile(rf"{_GAP}{_LETTER.pattern}{_GAP}{{1,3}}{_LETTER.patter
 """The second and third of spaced-out letters, which are many times quicker to search for."""
 _HANDLE = re.compile(r"@(?!(?:everyone|here|user)$)\w[\w.-]*")
 _MOST_REMEMBERED = 1 << 16
+_TO_PLAIN = characters.uncoloured, characters.unreversed, characters.emoji_names, characters.plain_characters
 
 
 class Reader:
@@ -28,7 +29,7 @@ class Reader:
     def read(self, text: str) -> Reading:
         reading = Reading(text)
         if not (text.isascii() and text.isprintable()) and characters.UNUSUAL.search(text):
-            for step in (characters.unreversed, characters.emoji_names, characters.plain_characters):
+            for step in _TO_PLAIN:
                 reading = reading.edited(step(reading.text))
         if markup.HINT.search(reading.text):
             for step in (markup.elements, markup.emphasis):
