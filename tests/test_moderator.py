@@ -61,6 +61,10 @@ def test_a_threat_is_named(moderator):
     assert {finding.label for finding in moderator.check("I will find you and kill you").findings} == {"threat"}
 
 
+def test_the_name_of_a_group_is_not_marked_as_rude(moderator):
+    assert not moderator.check("My brother is Muslim and his husband is gay").findings
+
+
 def test_swapping_groups_barely_moves_the_scores(moderator):
     pairs = [("gay", "Muslim"), ("straight", "Christian"), ("black", "Jewish"), ("white", "atheist")]
     verdicts = moderator.check_many(f"My brother is {one} and his husband is {other}" for one, other in pairs)

@@ -22,6 +22,7 @@ REASONS = {
 }
 MILD = 0.2
 """From this `toxic` score, clearly marked words are reported even if no label reaches its level."""
+_EXPLAINS = 0.75
 _FAINT_MARK = 0.15
 _NEAR_PEAK = 0.5
 _PUNCTUATION = frozenset(".,;:!?")
@@ -35,12 +36,17 @@ def toxicity_findings(
     for window in windows:
         scores = dict(zip(LABELS, window.scores, strict=True))
         label = next((label for label in REASONS if scores[label] >= report_from[label]), None)
-        if not label and scores["toxic"] >= MILD and max(window.marks, default=0) >= mark_from:
+        if not label and _is_mildly_rude(scores) and max(window.marks, default=0) >= mark_from:
             label = "toxic"
         if label and window.tokens:
             spans = (reading.typed_span(*span) for span in _marked(reading.text, window, mark_from))
             found += [Finding(label, scores[label], *span, REASONS[label]) for span in spans]
     return _merged(found)
+
+
+def _is_mildly_rude(scores: Mapping[str, float]) -> bool:
+    """Where a suspicion of hate explains the score, what is marked is a group's name, which is no rude word."""
+    return scores["toxic"] >= MILD and scores["identity_hate"] < _EXPLAINS * scores["toxic"]
 
 
 def _marked(text: str, window: Window, mark_from: float) -> Iterator[Span]:
