@@ -62,6 +62,7 @@ def test_an_allowed_word_does_not_excuse_the_rest(moderator):
     [
         (lambda: Policy("strikt"), 'Did you mean "strict"'),
         (lambda: Policy(thresholds={"treat": Threshold(0.5)}), 'Did you mean "threat"'),
+        (lambda: Policy(thresholds={"scam": 0.5}), "like Threshold"),
         (lambda: Threshold(80), "at most 1"),
         (lambda: Threshold(0.9, 0.5), "above the remove"),
         (lambda: Policy(deny_words="spam"), "must be a list"),
@@ -72,3 +73,14 @@ def test_an_allowed_word_does_not_excuse_the_rest(moderator):
 def test_a_bad_policy_is_explained(make, message):
     with pytest.raises(SettingsError, match=message):
         make()
+
+
+def test_a_bare_preset_is_explained():
+    with pytest.raises(TypeError, match=r"Policy\('strict'\)"):
+        Moderator("strict")
+
+
+def test_a_list_may_be_an_open_file(tmp_path):
+    (tmp_path / "words").write_text("apple\npear\n")
+    with (tmp_path / "words").open() as words:
+        assert Moderator(Policy(deny_words=words)).check("a pear").action == "remove"

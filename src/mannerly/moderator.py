@@ -42,6 +42,8 @@ class Moderator:
         llm: LLM | None = None,
         screen: bool = True,
     ) -> None:
+        if isinstance(policy, str):
+            raise TypeError(f"A preset goes in a policy: Moderator(Policy({policy!r})).")
         self._model = bundled_model() if model is None else Model(Path(model))
         self._paraphraser = bundled_paraphraser if rewriter is None else LazyParaphraser(Path(rewriter))
         self._llm, self._screen = llm, screen

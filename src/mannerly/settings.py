@@ -1,10 +1,16 @@
 """Settings: flags first, then `MANNERLY_*` variables, then `.env`, then `mannerly.toml`."""
 
+import logging
+import os
 import tomllib
+from collections.abc import Mapping
+from difflib import get_close_matches
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 import pydantic_settings
+from dotenv import dotenv_values
 from platformdirs import user_data_path
 from pydantic import AfterValidator, AliasChoices, Field, PositiveFloat, PositiveInt, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, InitSettingsSource, PydanticBaseSettingsSource, SettingsConfigDict
@@ -12,8 +18,10 @@ from pydantic_settings import BaseSettings, InitSettingsSource, PydanticBaseSett
 from mannerly.errors import SettingsError
 from mannerly.links.lists import read_domain_list
 from mannerly.moderator import Moderator
-from mannerly.policy.policy import Policy, Threshold, own_presets
+from mannerly.policy.policy import Policy, Threshold, own_presets, require_known
 from mannerly.rewriting.llm import LLM
+
+logger = logging.getLogger(__name__)
 
 Folder = Annotated[Path, AfterValidator(Path.expanduser)]
 """No shell expands a `~` that stands in a file."""
@@ -86,22 +94,46 @@ class Settings(BaseSettings):
         return Moderator(self.policy(), model=self.model, rewriter=self.rewriter, llm=self.llm())
 
     def llm(self) -> LLM | None:
+        return make() if (make := self.llm_maker()) else None
+
+    def llm_maker(self) -> partial[LLM] | None:
+        """Unlike an `LLM`, it can be sent to another process."""
         if not self.llm_url:
             return None
         if not self.llm_model:
             raise SettingsError("MANNERLY_LLM_URL is set, so MANNERLY_LLM_MODEL must name the model to ask.")
         key = self.llm_key.get_secret_value() if self.llm_key else None
-        return LLM(self.llm_url, self.llm_model, key=key, timeout=self.llm_timeout)
+        return partial(LLM, self.llm_url, self.llm_model, key=key, timeout=self.llm_timeout)
 
 
 def load_settings(**flags: Any) -> Settings:
     """Flags that are None were not given."""
     try:
+        _warn_of_misspelt_variables()
         return Settings(**{name: value for name, value in flags.items() if value is not None})
     except ValidationError as error:
-        problems = "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
+        problems = "; ".join(map(_problem, error.errors()))
         raise SettingsError(f"A setting cannot be used. {problems}") from error
     except (tomllib.TOMLDecodeError, UnicodeError) as error:
         raise SettingsError(f"mannerly.toml or .env cannot be read: {error}") from error
     except pydantic_settings.SettingsError as error:
         raise SettingsError(f'{error}. Write a list as JSON, such as ["one", "two"].') from error
+
+
+def _problem(fault: Mapping[str, Any]) -> str:
+    name = ".".join(map(str, fault["loc"]))
+    if fault["type"] == "extra_forbidden":
+        require_known("setting", name, Settings.model_fields)
+    if fault["type"] == "dataclass_type":
+        return f"{name} must be like {{ review = 0.8 }}. In a file, other settings go above [thresholds]."
+    return f"{name}: {fault['msg'].removeprefix('Value error, ')}"
+
+
+def _warn_of_misspelt_variables() -> None:
+    """Not an error, and only for a near miss: Kubernetes sets such variables as `MANNERLY_PORT` by itself."""
+    known = {name: f"MANNERLY_{name.upper()}" for name in Settings.model_fields} | {"discord_token": "DISCORD_TOKEN"}
+    for variable in {*os.environ, *dotenv_values(".env")}:
+        name = variable.lower().removeprefix("mannerly_").partition("__")[0]
+        if variable.upper().startswith("MANNERLY_") and variable.upper().partition("__")[0] not in known.values():
+            for meant in get_close_matches(name, known, n=1, cutoff=0.8):
+                logger.warning("%s is not a setting, and is ignored. Did you mean %s?", variable, known[meant])

@@ -3,7 +3,6 @@
 # ruff: noqa: PLC0415 - `check` must stay quick to start
 
 import sys
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,7 +10,6 @@ import typer
 
 from mannerly.cli.options import Column, ModelFolder, Preset, RewriterFolder, Sheet
 from mannerly.models.network import cores
-from mannerly.rewriting.llm import LLM
 from mannerly.settings import Settings, load_settings
 
 if TYPE_CHECKING:
@@ -74,8 +72,4 @@ def _scanner(settings: Settings, rewrite: bool) -> "Scanner":
     model, rewriter = (path and path.absolute() for path in (settings.model, settings.rewriter))
     if not rewrite:
         return Scanner(settings.policy(), model)
-    llm = None
-    if settings.llm():
-        key = settings.llm_key.get_secret_value() if settings.llm_key else None
-        llm = partial(LLM, str(settings.llm_url), str(settings.llm_model), key=key, timeout=settings.llm_timeout)
-    return Scanner(settings.policy(), model, rewrite, rewriter, llm)
+    return Scanner(settings.policy(), model, rewrite, rewriter, settings.llm_maker())

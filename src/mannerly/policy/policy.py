@@ -1,7 +1,7 @@
 """Presets, thresholds and word lists."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import cached_property
@@ -73,11 +73,15 @@ class Policy:
 
     def __post_init__(self) -> None:
         require_known("preset", self.preset, PRESETS)
-        for label in self.thresholds:
+        for label, levels in self.thresholds.items():
             require_known("label", label, self.labels)
+            if not isinstance(levels, Threshold):
+                raise SettingsError(f"The threshold for {label} must be like Threshold(review=0.5), not {levels!r}.")
         for name in ("allow_words", "deny_words", "allow_domains", "block_domains", "scam_pictures"):
-            if isinstance(getattr(self, name), str):
+            if isinstance(entries := getattr(self, name), str):
                 raise SettingsError(f"{name} must be a list of strings, not one string.")
+            if isinstance(entries, Iterator):  # Such as an open file, which a second reading would find empty.
+                object.__setattr__(self, name, list(entries))
         for picture in self.scam_pictures:
             if not re.fullmatch("[0-9a-f]{256}", picture):
                 raise SettingsError(f"{picture!r} is not a picture hash. `mannerly hash FILE` prints one.")
