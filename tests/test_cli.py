@@ -76,3 +76,8 @@ def test_bad_settings_are_explained(cli, tmp_path, settings, message):
     code, _, errors = cli("check", "hello")
     assert code == 2
     assert message in errors
+
+
+@pytest.mark.extra("server")
+def test_a_file_that_cannot_be_written_is_named(cli):
+    assert cli("export", "-o", "missing/out.jsonl")[2].endswith("out.jsonl'\n")

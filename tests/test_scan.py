@@ -167,6 +167,11 @@ def test_nan_is_written_as_null(scan):
     assert scan("a.jsonl", '{"text": "hi", "rating": NaN}')[0]["rating"] is None
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le"])
+def test_a_byte_order_mark_is_not_text(scan, encoding):
+    assert scan("a.jsonl", '\ufeff{"text": "hi"}'.encode(encoding), "--encoding", encoding)[0]["text"] == "hi"
+
+
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
 def test_another_encoding_is_named_and_can_be_given(scan, cli, encoding):
     assert scan("a.csv", "text\ncafé".encode(encoding), "--encoding", encoding)[0]["text"] == "café"
@@ -183,6 +188,8 @@ def test_another_encoding_is_named_and_can_be_given(scan, cli, encoding):
         ("a.csv", "text\nb", ["-o", "a.csv"], "replace the input"),
         ("a.csv", "text\nb", ["-o", "out.pdf"], "extension"),
         ("a.csv", "text\nb", ["--encoding", "klingon"], "no encoding"),
+        ("a.csv", "text\nb", ["--encoding", "base64"], "no encoding"),
+        ("export", "id,body\n1,b", ["--column", "body"], "pass --format"),
         ("a.csv", "text\nb", ["--encoding", "utf-16"], "utf-16"),
         ("a.csv", "id,text\n" + 'x","\n' * 20_000, ["-o", "out.csv"], "never closed"),
         ("a.csv", "text\nb", ["-o", "."], "must be a file"),

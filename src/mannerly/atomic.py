@@ -14,6 +14,10 @@ def replacing(path: Path) -> Iterator[Path]:
     partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")
     try:
         partial.touch(exist_ok=False)
+    except OSError as error:
+        error.filename = str(path)  # The name that the user knows.
+        raise
+    try:
         if path.exists():
             shutil.copymode(path, partial)
         yield partial

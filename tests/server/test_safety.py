@@ -173,7 +173,12 @@ def test_sigterm_finishes_requests_in_flight(start_server):
 
 def test_a_taken_port_is_explained(server):
     second = server.run("serve", "--port", server.port)
-    assert (second.returncode != 0, second.stdout, "in use" in second.stderr) == (True, "", True)
+    assert (second.returncode, second.stdout, "in use" in second.stderr, "--port" in second.stderr) == (
+        2,
+        "",
+        True,
+        True,
+    )
 
 
 def test_the_console_cannot_be_framed_or_scripted(server):

@@ -67,6 +67,8 @@ class Survey:
     def read(self, source: Input) -> Iterator[Message]:
         try:
             kind = format_of(source.path, source.kind)
+            if not (source.kind or inner_suffix(source.path)) and source.column not in (None, "text"):
+                raise FileError("Input with no extension is read as plain lines. To use --column, pass --format too.")
             with open_table(source.path, kind, source.column, source.encoding, source.sheet) as table:
                 yield from self._messages(table, source.name)
         except (FileError, OSError) as error:

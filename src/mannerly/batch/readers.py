@@ -1,6 +1,5 @@
 """Opens a file of any supported format as a table."""
 
-import codecs
 import io
 import json
 import sys
@@ -53,7 +52,7 @@ def open_table(
             yield _xlsx(path, column, sheet)
         return
     try:
-        codecs.lookup(encoding)
+        "".encode(encoding)  # Unlike `codecs.lookup`, this refuses a codec such as base64.
     except LookupError as error:
         raise FileError(f"There is no encoding {encoding!r}. Try cp1252 or utf-16.") from error
     # Bytes that do not decode become that row's error.
@@ -89,7 +88,7 @@ def _lines(file: TextIO) -> Iterator[str]:
             raise FileError("The file is not UTF-8 text. If it was saved as Unicode text, pass --encoding utf-16.")
         if len(line) > MAX_LINE:
             raise FileError(f"Line {number} has over {MAX_LINE:,} characters.")
-        yield line
+        yield line.removeprefix("\ufeff") if number == 1 else line  # `--encoding utf-8` keeps a byte order mark.
 
 
 def _json_lines(lines: Iterator[str], wanted: str | None) -> Table:

@@ -16,7 +16,12 @@ from mannerly.errors import FileError, MannerlyError, PictureError
 from mannerly.settings import load_settings
 from mannerly.verdict import Action
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, help="Spot abuse and scams in messages, offline.")
+app = typer.Typer(
+    help="Spot abuse and scams in messages, offline.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,  # Some versions print local variables, and with them texts and tokens.
+)
 
 
 def _show_version(asked: bool) -> None:

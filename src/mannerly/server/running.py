@@ -15,7 +15,7 @@ import uvicorn
 from fastapi import FastAPI
 from uvicorn.supervisors import Multiprocess
 
-from mannerly.errors import MannerlyError
+from mannerly.errors import MannerlyError, SettingsError
 from mannerly.moderator import Moderator
 from mannerly.queueing import CheckQueue
 from mannerly.server.access import is_local
@@ -45,7 +45,7 @@ def run(
     app = build()  # With workers too, so that a bad setting stops the start here.
     config = configure(build if workers > 1 else lambda: app, host, port, workers)
     service: Service = app.state.service
-    with closing(service.store), config.bind_socket() as listener:
+    with closing(service.store), _bound(config) as listener:
         print(_greeting(service, host, listener.getsockname()[1], token), flush=True)
         if workers == 1:
             server = _WithBot(config, partial(bot, service.base, service.store)) if bot else uvicorn.Server(config)
@@ -54,6 +54,13 @@ def run(
         with tempfile.TemporaryDirectory(prefix="mannerly-metrics-") as folder:
             os.environ[SHARED_FOLDER] = folder
             Multiprocess(config, sockets=[listener]).run()
+
+
+def _bound(config: uvicorn.Config) -> socket.socket:
+    try:
+        return config.bind_socket()
+    except SystemExit:  # uvicorn has logged the cause.
+        raise SettingsError(f"Cannot listen on {config.host}:{config.port}. Pass another --port or --host.") from None
 
 
 class _WithBot(uvicorn.Server):

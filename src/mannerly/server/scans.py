@@ -62,6 +62,7 @@ class _Scan:
     def reworded(self, message: object) -> str:
         """The batch code speaks of paths and flags."""
         text = re.sub(r"--(\w+) with one of", r"--a \1 from", str(message).replace(str(self._source), "The file"))
+        text = text.replace("an extension or a --format", "a format")
         return re.sub(r"\b([Pp])ass (another )?--", r"\1ick \2", text)
 
 
