@@ -148,4 +148,4 @@ def test_a_refusal_comes_before_ray_starts(cli, tmp_path, arguments, message):
 def test_without_the_extra_the_install_command_is_given(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "ray", None)
     Path("a.txt").write_text("hello")
-    assert "pip install '.[ray]'" in cli("scan", "a.txt", "--ray", "-o", "out")[2]
+    assert f'{sys.executable} -m pip install "mannerly[ray]"' in cli("scan", "a.txt", "--ray", "-o", "out")[2]

@@ -1,5 +1,7 @@
 """Everything that Mannerly raises on purpose. Each message names the cause and, where there is one, the fix."""
 
+import sys
+
 
 class MannerlyError(Exception):
     pass
@@ -35,4 +37,6 @@ class StoreError(MannerlyError):
 
 class MissingExtraError(MannerlyError, ImportError):
     def __init__(self, extra: str) -> None:
-        super().__init__(f"This needs the `{extra}` extra. In Mannerly's source folder, run: pip install '.[{extra}]'")
+        # A bare `pip` may belong to another environment, and an install from a wheel or from git leaves no source.
+        python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
+        super().__init__(f'This needs the `{extra}` extra. Run: {python} -m pip install "mannerly[{extra}]"')
