@@ -26,6 +26,12 @@ _Model = TypeVar("_Model", bound=nn.Module)
 _Sample = TypeVar("_Sample", bound=Tokenised)
 
 
+def bfloat16() -> torch.autocast:
+    """A transformer is several times quicker under this, on a processor that has the instructions."""
+    able = any(map(torch.cpu.get_capabilities().get, ("avx512_bf16", "amx_bf16")))
+    return torch.autocast("cpu", torch.bfloat16, enabled=able)
+
+
 def train(
     model: _Model,
     samples: Sequence[_Sample],
