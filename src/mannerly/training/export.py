@@ -40,7 +40,8 @@ def export_encoder(model: Encoder, sequences: Sequence[list[int]]) -> bytes:
 
     def normalised(value: str, skip: str, norm: Any) -> str:
         parameters = array(norm.weight), array(norm.bias)
-        return graph.op("SkipLayerNormalization", value, skip, *parameters, epsilon=norm.eps, domain=MICROSOFT)
+        # ONNX Runtime would fuse an Add into SkipLayerNormalization, whose kernel is several times slower.
+        return graph.op("LayerNormalization", graph.op("Sum", value, skip), *parameters, epsilon=norm.eps)
 
     embeddings = model.bert.embeddings
     places = array(embeddings.position_embeddings.weight[: WINDOW + 2] + embeddings.token_type_embeddings.weight[0])
