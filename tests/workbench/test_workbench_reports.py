@@ -49,6 +49,9 @@ def with_charts(path):
         ("text,tags\na,spam|rude\nb,rude\nc,none", {}, {"none": [0, 0, 1], "rude": [1, 1, 0], "spam": [1, 0, 0]}),
         ("text,label\na,hate\nb,rude\nc,normal", {"merge": "bad"}, {"bad": [1, 1, 0]}),
         ("text,share,x\na,0.8,1\nb,0.1,0", {"labels": ["share"]}, {"share": [1, 0]}),
+        ("text,label\na,grossi\u00e8re\nb,grossie\u0300re\nc,ｏｋ", {}, {"grossière": [1, 1, 0]}),
+        ("text,label\na,गाली\nb,गोली\nc,ok", {}, {"ok": [0, 0, 1], "गाली": [1, 0, 0], "गोली": [0, 1, 0]}),
+        ("text,label\na,👎\nb,👍", {"harmless": ["👍"]}, {"👎": [1, 0]}),
         ("text,ok\na,1\nb,0", {}, {"harmful": [0, 1]}),
     ],
 )

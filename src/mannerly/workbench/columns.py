@@ -1,6 +1,7 @@
 """Finds the labels in a table's columns."""
 
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -31,10 +32,13 @@ _NUMBER = re.compile(r"[+-]?(\d+(\.\d*|,0+)?|0?\.\d+|0,\d+)(e[+-]?\d+)?")
 _SHARE = re.compile(r"0\.\d+|[1-9](\.\d+)?e-\d+")
 # These already mean something in a verdict, or in its columns.
 _TAKEN = {"scam", "deny_word", "other", "action", "findings", "notes", "error", "rewrite"}
+_NAMING = ("L", "N", "M", "So")
+"""Unicode categories. Without marks and symbols, two Hindi words or two emoji would become one label."""
 
 
 def label_name(name: str) -> str:
-    plain = re.sub(r"[\W_]+", "_", name.casefold()).strip("_")[:32] or "label"
+    kept = (char if unicodedata.category(char).startswith(_NAMING) else " " for char in _folded(name))
+    plain = "_".join("".join(kept).split())[:32] or "label"
     return f"own_{plain}" if plain in _TAKEN else plain
 
 
@@ -87,10 +91,14 @@ def class_name(column: str, value: str) -> str:
     return label_name(f"{column} {value.replace('-', 'minus ')}" if re.fullmatch(r"\s*-?\d+\s*", value) else value)
 
 
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
 def _cell(value: Any) -> str:
     if isinstance(value, list):
         return "|".join(map(_cell, value)) or "|"  # An empty list is known to hold no label.
-    text = "" if is_blank(value) else str(value).strip().casefold()
+    text = "" if is_blank(value) else _folded(str(value)).strip()
     if text not in _ANSWERS and _NUMBER.fullmatch(text):
         return f"{float(text.replace(',', '.')):.12g}"
     return "" if text in _UNKNOWN else text
