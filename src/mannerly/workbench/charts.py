@@ -4,6 +4,7 @@ import base64
 import io
 import warnings
 from collections.abc import Mapping, Sequence
+from typing import Literal
 
 import matplotlib
 import numpy as np
@@ -39,9 +40,12 @@ def bars(values: Sequence[tuple[str, float]], unit: str) -> str:
 
 def histograms(lengths: Mapping[str, Array]) -> str:
     axes, longest = _axes(7, 2.8), max(each.max() for each in lengths.values())
-    edges = np.unique(np.geomspace(1, longest + 1, 30).round())
+    edges = np.geomspace(1, longest + 1, 30)
     for name, each in lengths.items():
-        axes.hist(each, edges.tolist(), weights=np.full(len(each), 100 / len(each)), alpha=0.55, label=name)
+        # A length is shared among the bars that it spans. Whole lengths in uneven bars would look like a comb.
+        shorter = np.bincount(each + 1).cumsum() * 100 / len(each)
+        heights = np.diff(np.interp(edges, np.arange(len(shorter)), shorter))
+        axes.stairs(heights, edges, fill=True, alpha=0.55, label=name)
     axes.set(xscale="log", xlabel="words", ylabel="% of rows")
     axes.xaxis.set_major_formatter("{x:g}")
     axes.xaxis.set_minor_formatter("")
@@ -72,7 +76,13 @@ def calibration(trials: Mapping[str, Trial]) -> str:
 
 
 def _lines(
-    curves: Mapping[str, tuple[Array, Array]], title: str, x: str, y: str, corner: str = "best", *, ideal: bool = False
+    curves: Mapping[str, tuple[Array, Array]],
+    title: str,
+    x: str,
+    y: str,
+    corner: Literal["best", "lower right"] = "best",
+    *,
+    ideal: bool = False,
 ) -> str:
     axes = _axes(3.5, 3.2)
     if ideal:

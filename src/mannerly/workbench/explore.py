@@ -20,6 +20,7 @@ _WORDS, _QUOTES = 15, 20
 _FOLDS, _MOST_TAUGHT = 3, 40_000
 _SURE = 0.9
 _DULL = STOP_WORDS | {"you", "your", "she", "her", "him", "his", "they", "them", "their", "our", "not", "because"}
+_DULL |= {"http", "https", "www", "amp"}  # Scraps of links and of HTML.
 
 
 def explore_file(source: Source, output: Path, *, show_slurs: bool = False) -> dict[str, Any]:

@@ -18,7 +18,7 @@ from mannerly.training.groups import GROUP_WORDS
 
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _QUOTED = 300
-_SLURS = frozenset(["chink", "coon", "dago", "gook", "hoe", "jap", "nicca", "nig", "spic", "wog", "wop", "yid"])
+_SLURS = frozenset("chink coon dago gook hoe jap nicca nig redskin spic wog wop yid".split())  # noqa: SIM905
 """Too short or rare for the model to be sure of them alone."""
 
 
