@@ -4,6 +4,7 @@ import io
 import logging
 import warnings
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
@@ -55,6 +56,7 @@ class Neural:
     epochs: int = 4
     batch_tokens: int = 3000
     export: Callable[[Any, Sequence[list[int]]], Files] = float_graph
+    precision: Callable[[], AbstractContextManager[Any]] = nullcontext
 
     def fit(self, lesson: Lesson, knobs: Knobs, work: Path) -> Files:
         epochs = lesson.epochs or int(self.epochs * _stretch(len(lesson.rows)))
@@ -70,8 +72,13 @@ class Neural:
         weights = torch.tensor(lesson.weights * pull, dtype=torch.float32, device=DEVICE)
 
         def loss(model: nn.Module, batch: list[Sample]) -> Tensor:
-            logits, rows = _logits(model, [sample.tokens for sample in batch]), [sample.row for sample in batch]
+            with self.precision():
+                logits, rows = _logits(model, [sample.tokens for sample in batch]), [sample.row for sample in batch]
             return binary_cross_entropy_with_logits(logits, targets[rows], weights[rows], reduction="sum")
+
+        def goes_on(epoch: int) -> bool:
+            with self.precision():
+                return best.goes_on(epoch)
 
         best = _Best(model, lesson, work / "best.pt")
         train(
@@ -84,7 +91,7 @@ class Neural:
             batch_tokens=min(self.batch_tokens, epoch_tokens // _FEWEST_BATCHES),
             batches_per_step=2,
             epochs=epochs,
-            goes_on=best.goes_on,
+            goes_on=goes_on,
         )
         best.restore()
         graph = self.export(model.cpu().eval(), [sample.tokens for sample in samples[-300:]])
@@ -113,7 +120,7 @@ def _logits(model: nn.Module, sequences: list[list[int]]) -> Tensor:
     longest = max(map(len, sequences))
     padded = np.array([sequence + [0] * (longest - len(sequence)) for sequence in sequences])
     logits: Tensor = model(torch.from_numpy(padded).to(DEVICE))[0]
-    return logits
+    return logits.float()
 
 
 class _Best:
