@@ -1,5 +1,6 @@
 """The published systems, trained with the workbench. Times are CPU time, so other work matters little."""
 
+import gc
 import os
 import re
 import subprocess
@@ -23,13 +24,14 @@ from mannerly.workbench.rows import Rows
 from mannerly.workbench.source import Source, read_labelled
 
 RUNS = {
-    "davidson": ["--arch convnet", "--arch lstm", "--arch bilstm", "--arch encoder --epochs 1"],
-    "jigsaw": ["--arch lstm --clean", "--arch gru,textcnn"],
+    "davidson": [f"davidson.csv --arch {name}" for name in ("convnet", "lstm", "bilstm", "encoder")],
+    "jigsaw": ["jigsaw.csv --arch lstm --clean", "jigsaw.csv --arch gru,textcnn"],
 }
 TIMED, TIMED_FOR_DETOXIFY = 1_000, 32
 
 
 def cpu_seconds(job: Callable[[], object]) -> float:
+    gc.collect()  # With PyTorch loaded, a full collection would outlast a quick job.
     started = time.process_time()
     job()
     return time.process_time() - started
@@ -55,43 +57,37 @@ def quality(corpus: str, rows: Rows, answers: Answers) -> str:
     return "accuracy {accuracy:.1%}, false alarms {false_alarms:.1%}, misses {misses:.1%}".format(**figures)
 
 
-def training_file(data: Path, work: Path, corpus: str) -> list[str | Path]:
-    """With the options that read it."""
-    if corpus == "davidson":
-        return [data / "toxicity/davidson.parquet", "--merge", "offensive"]
+def write_training_files(data: Path, work: Path) -> None:
+    davidson = pl.read_parquet(data / "toxicity/davidson.parquet").filter(pl.col("split") != "test")
+    davidson.select("text", "split", offensive=pl.col("label") != "neither").write_csv(work / "davidson.csv")
     pl.read_parquet(data / "toxicity/jigsaw_train.parquet").select("text", *JIGSAW).write_csv(work / "jigsaw.csv")
-    return [work / "jigsaw.csv"]
 
 
-def trained(data: Path, work: Path, corpus: str, options: str) -> tuple[Path, float]:
+def trained(work: Path, arguments: str) -> tuple[Path, float]:
     """The model, and the CPU time of the whole command. A model that is already in `work` is kept."""
-    model = work / re.sub(r"\W+", "-", corpus + options)
+    model = work / re.sub(r"\W+", "-", arguments)
     if not (timing := model.with_suffix(".seconds")).exists():
-        command = [sys.executable, "-m", "mannerly", "train", *training_file(data, work, corpus), "-o", model]
-        before = os.times()
-        subprocess.run([*command, *options.split()], check=True, stdout=sys.stderr)
-        after = os.times()
-        timing.write_text(
-            str(after.children_user + after.children_system - before.children_user - before.children_system)
-        )
+        command, before = [sys.executable, "-m", "mannerly", "train", *arguments.split(), "-o", model.name], os.times()
+        subprocess.run(command, cwd=work, check=True, stdout=sys.stderr)
+        timing.write_text(str(sum(os.times()[2:4]) - sum(before[2:4])))
     return model, float(timing.read_text())
 
 
 def main(data: Path, work: Path) -> None:
     work.mkdir(parents=True, exist_ok=True)
-    models = {corpus: {options: trained(data, work, corpus, options) for options in RUNS[corpus]} for corpus in RUNS}
+    write_training_files(data, work)
+    models = {corpus: {arguments: trained(work, arguments) for arguments in RUNS[corpus]} for corpus in RUNS}
     detoxify = Detoxify()
     header("Data", "Model", "Result", "Training", "Messages a second, alone", "In `check_many`")
     for corpus, file in ("davidson", "davidson"), ("jigsaw", "jigsaw_test"):
         source = Source(data / f"toxicity/{file}.parquet", merge="offensive" if corpus == "davidson" else None)
         rows = read_labelled(source).rows
         rows = rows[rows.splits == "test"]
-        for options, (model, seconds) in models[corpus].items():
+        for arguments, (model, seconds) in models[corpus].items():
             judges = (contender := Contender(str(model))).answers, Moderator(model=model).check_many
             rates = [speed(judge, rows, TIMED) for judge in judges]  # First, while no word is in a cache.
-            row(
-                corpus, f"`{options}`", quality(corpus, rows, contender.answers(rows.texts)), f"{seconds:.0f} s", *rates
-            )
+            result = quality(corpus, rows, contender.answers(rows.texts))
+            row(corpus, f"`{arguments}`", result, f"{seconds:.0f} s", *rates)
         rate = speed(Moderator().check_many, rows, TIMED)
         row(corpus, "bundled", quality(corpus, rows, Contender("bundled").answers(rows.texts)), "", "", rate)
         result = quality(corpus, rows, detoxify_answers(data, corpus, rows))
