@@ -136,7 +136,7 @@ def _named(columns: Columns, *names: str) -> Sequence[Any]:
 
 def _weights(cells: Sequence[Any], count: int) -> Array:
     try:
-        weights = np.array([_DECIMAL_COMMA.sub(".", str(cell)) for cell in cells] or [1] * count, float)
+        weights = np.array([_DECIMAL_COMMA.sub(".", str(cell)) for cell in cells] or ["1"] * count, float)
     except ValueError as error:
         raise FileError(f"The weight column must hold numbers: {error}. Rename it if it is no weight.") from error
     if not (np.isfinite(weights) & (weights > 0)).all():
