@@ -42,7 +42,7 @@ def main(
 
     rewrite = Moderator().rewrite
     if sheet:
-        sample = rows["toxic"].sample(100, seed=1)
+        sample = rows["toxic"].sample(100, seed=2)
         sheet.write_text("".join(f"{text} => {rewrite(text)}\n" for text in sample), encoding="utf-8")
     times = [(seconds(rewrite, text), seconds(lambda text: detoxify([text]), text)) for text in sources[:TIMED]]
     ours, theirs = map(median, zip(*times, strict=True))

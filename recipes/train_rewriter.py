@@ -1,5 +1,6 @@
 """Trains the bundled rewriter. A second run with the same WORK goes on where the first stopped."""
 
+import json
 import logging
 import random
 from itertools import islice
@@ -11,14 +12,23 @@ import typer
 from mannerly.models.model import bundled_model
 from mannerly.models.paraphrase import END
 from mannerly.rewriting.sentence import spelt_out
-from mannerly.training.paired import BASE, Pair, english_tokenizer, paired_loss, pretrained_rewriter
-from mannerly.training.pairs import crowd_pairs, one_pass, read_corrections, written_pairs
+from mannerly.training.paired import (
+    BASE,
+    TEACHER,
+    Pair,
+    PairedModel,
+    english_tokenizer,
+    paired_loss,
+    pretrained_rewriter,
+    pretrained_teacher,
+)
+from mannerly.training.pairs import Pairs, crowd_pairs, one_pass, read_corrections, written_pairs
 from mannerly.training.rewriter_export import export_rewriter
+from mannerly.training.taught_pairs import taught_pairs, unpaired_sentences
 from mannerly.training.trainer import train
 
 WRITTEN = Path(__file__).with_name("rewrites")
 CORRECTIONS = WRITTEN / "paradetox.edits"
-PASSES, RATES = 2, (7e-4, 6e-4)
 COMMON_WORDS = 7000
 """These are spelt as T5 knows them; rarer ones may take more pieces, which keeps the package small."""
 CARD = f"""# Model card
@@ -31,26 +41,40 @@ figures are in the project's `docs/rewriting.md`.
 |---|---|---|
 | ParaDetox | crowd workers; Logacheva et al. 2022 | CC0 |
 | `recipes/rewrites`: pairs, and corrections of about half of ParaDetox's versions | model-written | Apache-2.0 |
+
+It also learnt from rude sentences of these corpora, in versions that are model-written: by `{TEACHER}`
+(Apache-2.0), fine-tuned on the pairs above.
+
+| Corpus | Labelled by | Terms as stated |
+|---|---|---|
+| ParaDetox's rejected sentences | crowd workers; Logacheva et al. 2022 | CC0 |
+| Unpaired toxic sentences | Dale et al. 2021 | none stated |
+| Jigsaw, Toxic Spans, OLID, GoEmotions | see the [engine's card](../README.md) | the same |
 """
 
 
 def main(data: Path, work: Path, output: Path) -> None:
-    """DATA holds the corpora, WORK keeps the checkpoint, and OUTPUT becomes the rewriter's folder."""
+    """DATA holds the corpora, WORK keeps the checkpoints, and OUTPUT becomes the rewriter's folder."""
     logging.basicConfig(level=logging.INFO, format="%(message)s")
     torch.manual_seed(0)
     work.mkdir(parents=True, exist_ok=True)
-    rng, written = random.Random(0), written_pairs(WRITTEN, "train")
-    # First the workers' own versions, then the corrected ones.
-    runs = [crowd_pairs(data, corrections) + written for corrections in ({}, read_corrections(CORRECTIONS))]
-    runs = [[pair for _ in range(PASSES) for pair in one_pass(pairs, rng)] for pairs in runs]
-    words = {word for pair in runs[-1] for side in pair for word in side}
+    pairs = crowd_pairs(data, read_corrections(CORRECTIONS)) + written_pairs(WRITTEN, "train")
+    words = {word for pair in pairs for side in pair for word in side}
     tokenizer, kept_tokens = english_tokenizer(words.union(islice(bundled_model().lexicon.words, COMMON_WORDS)))
-    model = pretrained_rewriter(kept_tokens)
-    for number, (pairs, rate) in enumerate(zip(runs, RATES, strict=True)):
-        samples = [Pair(*([*tokenizer.encode(spelt_out(side)).ids, END] for side in pair)) for pair in pairs]
-        checkpoint = work / f"rewriter-{number}.pt"
-        train(model, samples, paired_loss, checkpoint, rate=rate, batch_tokens=300, batches_per_step=2)
-    export_rewriter(model, tokenizer, output)
+
+    def learn(model: PairedModel, name: str, rate: float, *passes: Pairs) -> PairedModel:
+        rng = random.Random(0)
+        varied = (pair for each in passes for pair in one_pass(each, rng))
+        samples = [Pair(*([*tokenizer.encode(spelt_out(side)).ids, END] for side in pair)) for pair in varied]
+        train(model, samples, paired_loss, work / f"{name}.pt", rate=rate, batch_tokens=560, batches_per_step=1)
+        return model
+
+    if not (saved := work / "taught.json").exists():
+        teacher = learn(pretrained_teacher(kept_tokens), "teacher", 5e-4, pairs, pairs)
+        saved.write_text(json.dumps(taught_pairs(teacher, tokenizer, unpaired_sentences(data))))
+    taught = json.loads(saved.read_text())
+    model = learn(pretrained_rewriter(kept_tokens), "first", 7e-4, pairs, pairs)
+    export_rewriter(learn(model, "second", 5e-4, taught, taught + pairs), tokenizer, output)
     (output / "README.md").write_text(CARD, encoding="utf-8")
 
 

@@ -69,7 +69,7 @@ def test_long_text(moderator):
 
 def test_a_missing_rewriter_is_named(tmp_path):
     with pytest.raises(ModelError, match=r"manifest\.json"):
-        Moderator(rewriter=tmp_path).rewrite("The fucking printer is broken.")
+        Moderator(rewriter=tmp_path)
 
 
 def test_the_command(cli):

@@ -84,6 +84,8 @@ def test_only_the_changed_words_are_retyped(typed, words, expected):
         ("<@1> stop the stupid spam", "stop the spam", False),
         ("in the end, he was stupid.", "in the end, he was.", False),
         ("this plan is stupid", "this plan is unwiseness", False),
+        ("block block the stupid bot", "block block block the bot", False),
+        ("those stupid white people tan well", "those people tan well", False),
         ("the stupid printer jams whenever paper gets damp", "the printer", False),
     ],
 )
@@ -99,5 +101,17 @@ def test_changes_that_touch_no_rude_word_are_undone():
     )
 
 
+def test_an_authors_stops_stay():
+    meaning = Meaning(only("the damn train is late...."), [], READER.lexicon.words)
+    assert meaning.least_of(plain_words("the train is late..")) == plain_words("the train is late....")
+
+
+def test_a_mark_on_a_whole_sentence_frees_none_of_its_words():
+    typed = "you must be the worst person who ever lived"
+    meaning = Meaning(only(typed), [Finding("insult", 1, 0, len(typed), "")], READER.lexicon.words)
+    assert not meaning.is_kept_by(plain_words("you must have lived"))
+
+
 def test_swearing_is_not_found_inside_other_words():
     assert not SWEARING.search("Kshitij Yamashita of Scunthorpe will assess the class's shiitake scrap in a shell")
+    assert not SWEARING.search("They sniggered at the niggardly offer")

@@ -97,7 +97,7 @@ def test_a_rewriter_trains_from_a_plain_file_of_posts(cli, tmp_path):
     assert "not empty" in cli("train-rewriter", "posts.txt", "-o", "own")[2]
 
 
-def test_an_exported_t5_rewords_as_it_was_taught(tmp_path):
+def test_a_t5_rewords_as_it_was_taught_both_exported_and_as_a_teacher(tmp_path):
     import torch
     from transformers import T5Config, T5ForConditionalGeneration
 
@@ -106,10 +106,11 @@ def test_an_exported_t5_rewords_as_it_was_taught(tmp_path):
     from mannerly.training.paired import Pair, PairedModel, paired_loss
     from mannerly.training.posts import word_tokenizer
     from mannerly.training.rewriter_export import export_rewriter
+    from mannerly.training.taught_pairs import taught_pairs
     from mannerly.training.trainer import train
 
     torch.manual_seed(0)
-    pairs = {"this is shit": "this is bad", "go away , you idiot": "go away"}
+    pairs = {"this is shit": "this is bad", "go away , you idiot": "go away", "you idiot": "you moron"}
     tokenizer = word_tokenizer({0: [text.split() for pair in pairs.items() for text in pair]})
     sizes = {"d_model": 32, "d_kv": 16, "d_ff": 32, "num_layers": 1, "num_heads": 2, "dropout_rate": 0}
     model = PairedModel(T5ForConditionalGeneration(T5Config(vocab_size=tokenizer.get_vocab_size(), **sizes)))
@@ -118,3 +119,5 @@ def test_an_exported_t5_rewords_as_it_was_taught(tmp_path):
     export_rewriter(model, tokenizer, tmp_path / "rewriter")
     exported = Paraphraser(ModelFolder(tmp_path / "rewriter"))
     assert {rude: next(exported.rewordings(rude)) for rude in pairs} == pairs
+    taught = taught_pairs(model, tokenizer, [rude.split() for rude in [*pairs, "unknown words"]])
+    assert {" ".join(polite) for _, polite in taught} == {"this is bad", "go away"}

@@ -12,6 +12,7 @@ from mannerly.attachments import PictureSource, picture_verdicts
 from mannerly.errors import TextTooLongError
 from mannerly.judging import Judge, OwnJudge
 from mannerly.links.parsing import find_links
+from mannerly.models.folder import ModelFolder
 from mannerly.models.model import LazyParaphraser, Model, bundled_model, bundled_paraphraser
 from mannerly.policy.policy import Policy, own_presets
 from mannerly.rewriting.llm import LLM
@@ -44,6 +45,8 @@ class Moderator:
     ) -> None:
         if isinstance(policy, str):
             raise TypeError(f"A preset goes in a policy: Moderator(Policy({policy!r})).")
+        if rewriter is not None:
+            ModelFolder(Path(rewriter))  # A wrong path must fail now, not at the first rude text.
         self._model = bundled_model() if model is None else Model(Path(model))
         self._paraphraser = bundled_paraphraser if rewriter is None else LazyParaphraser(Path(rewriter))
         self._llm, self._screen = llm, screen

@@ -1,11 +1,13 @@
 """Whether a rewording still says what the author said."""
 
 import re
+from collections import Counter
 from collections.abc import Container, Iterable, Sequence
 from itertools import pairwise
 
 from mannerly.rewriting.rudeness import SWEARING
-from mannerly.rewriting.sentence import KEPT, Sentence, changes
+from mannerly.rewriting.sentence import ENDING, KEPT, Sentence, changes
+from mannerly.text.groups import GROUP_WORDS
 from mannerly.verdict import Finding
 
 _NEGATION = re.compile(
@@ -20,6 +22,8 @@ _FILLER = re.compile(
     r"|yourself|really|complete|total|absolute|little|piece|bunch|holy|sake|youre|im"
 )
 _MOST_LOST, _MOST_ADDED = 3, 4
+_ALL_RUDE = 4
+"""The most words in a sentence of nothing but rude ones."""
 
 
 class Meaning:
@@ -28,15 +32,18 @@ class Meaning:
     def __init__(self, sentence: Sentence, findings: Iterable[Finding], vocabulary: Container[str]) -> None:
         self._words, self._vocabulary = sentence.words, vocabulary
         marked = {at for finding in findings for at in range(finding.start, finding.end)}
+        if len(self._words) > _ALL_RUDE and all(start in marked for start, _ in sentence.spans[:-1]):
+            marked = set()  # The engine marks a whole sentence if no word of it stands out.
+        groups = {*self._words}.intersection(GROUP_WORDS)  # The engine may mark one, but it is who the author means.
         self._rude = {
             word
             for word, (start, _) in zip(sentence.words, sentence.spans, strict=True)
-            if start in marked or SWEARING.search(word)
+            if (start in marked and word not in groups) or SWEARING.search(word)
         }
         self._point = [word for word in self._words if word not in self._rude and not _FILLER.fullmatch(word)]
         names = {word for at, word in enumerate(self._words) if at and any(map(str.isupper, sentence.typed(at)))}
         titled = len(names) > len(self._words) / 2  # In a headline or a shout, capitals mark no names.
-        self._names = set() if titled else names.intersection(self._point)
+        self._names = groups if titled else groups | names.intersection(self._point)
 
     @property
     def is_slight(self) -> bool:
@@ -44,11 +51,12 @@ class Meaning:
         return len(self._point) <= 2
 
     def least_of(self, words: Sequence[str]) -> list[str]:
-        """A rewording without its changes to the point that touch no rude word."""
+        """A rewording without its changes to stops, nor those to the point that touch no rude word."""
         least = list(self._words)
         for first, last, new in reversed(changes(self._words, words)):
             old = self._words[first:last]
-            if self._rude.intersection(old) or not (set(old) & set(self._point)):
+            repunctuated = old and new and all(map(ENDING.fullmatch, [*old, *new]))
+            if not repunctuated and (self._rude.intersection(old) or not (set(old) & set(self._point))):
                 least[first:last] = new
         return least
 
@@ -84,7 +92,7 @@ class Meaning:
 
     def _is_well_formed(self, words: Sequence[str]) -> bool:
         """No new stutter, and no gap left where a word was needed, as in "he was a ."."""
-        seams = set(pairwise([".", *words, "."])) - set(pairwise([".", *self._words, "."]))
+        seams = Counter(pairwise([".", *words, "."])) - Counter(pairwise([".", *self._words, "."]))
         return not any(
             left == right != "."
             or (left == "." and right == ",")

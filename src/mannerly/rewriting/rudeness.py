@@ -7,7 +7,7 @@ from mannerly.verdict import Verdict
 SWEARING = re.compile(
     r"""fuck | bitch | \bcunt | \b(?:bull|horse|dog|bat|ape|chicken|dip|jack|dumb)shit
       | \bshit(?:e|ty|ti\w+|t?ed|ter|head|hole|show|load|post\w*|storm|bag|face\w*|less|stain|ton)?s?\b
-      | \bgod\s?dam[mn] | \bwank(?!el) | \bbollock | \bdouche\s?bag
+      | (?<!\bs)nigg(?:er|a(?!rd)) | faggot | \bgod\s?dam[mn] | \bwank(?!el) | \bbollock | \bdouche\s?bag
       | \b(?:dumb|jack|smart|bad|fat|lard|kick|half)?(?:ass|arse)(?:e[sd]|[ds]|(?:hat|hole|wipe|clown)s?)?\b
       | \b(?:dick|cock|knob)(?:head|wad|sucker)s?\b | \b(?:bastard|twat|whore|slut)s?\b
       | \b(?:bull)?crap(?:py|ped|load)?\b | \bdam[mn](?:ed|n?\s?it)?\b | \bpiss(?:e[sd]|ing|y)?\b

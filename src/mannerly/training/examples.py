@@ -8,8 +8,8 @@ from pathlib import Path
 import polars as pl
 
 from mannerly.labels import LABELS
+from mannerly.text.groups import GROUPS
 from mannerly.training.corpora import SPANS, Value, shaped
-from mannerly.training.groups import group_slots
 
 _TARGETS: dict[str, dict[str, Value]] = {
     "friendly_swearing": {"toxic": 0.8, "obscene": 0.8, "insult": 0.08, "severe_toxic": 0.01},
@@ -48,12 +48,25 @@ def _file_rows(path: Path, split: str, rng: random.Random) -> pl.DataFrame:
 
 
 def _filled(line: str, rng: random.Random) -> str:
-    slots = group_slots(rng) | {
+    slots = _group_slots(rng) | {
         "{link}": "https://example.com/page",
         "{invite}": "https://example.com/invite",
         "{phone}": f"({rng.randrange(200, 999)}) 555-01{rng.randrange(10, 99)}",
     }
     return re.sub(r"\{\w+\}", lambda slot: slots.get(slot[0], slot[0]), line)
+
+
+def _group_slots(rng: random.Random) -> dict[str, str]:
+    adjective, *nouns = rng.choice(GROUPS)
+    forms = [noun.split("/") for noun in nouns] * 3
+    if adjective not in {"female", "male"}:
+        forms += [
+            [f"{adjective} {one}", f"{adjective} {many}"]
+            for one, many in (("person", "people"),) * 3 + (("man", "men"), ("woman", "folks"))
+        ]
+    one, many = rng.choice(forms)
+    article = "an" if one[0].lower() in "aeiou" or one.startswith("LGBT") else "a"
+    return {"{adj}": adjective, "{person}": f"{article} {one}", "{people}": many}
 
 
 def _spans(text: str) -> Iterator[list[int]]:

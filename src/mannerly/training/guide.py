@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_predict
 
 from mannerly.labels import JIGSAW
-from mannerly.training.groups import GROUP_WORDS
+from mannerly.text.groups import GROUP_WORDS
 
 _CAUTION = 1.2
 """Taken off each logit: one word weighs far more in a short text than in Jigsaw's long comments."""

@@ -12,8 +12,9 @@ from torch.nn.utils.rnn import pad_sequence
 from transformers import T5ForConditionalGeneration
 
 from mannerly.rewriting.sentence import KEPT
+from mannerly.training.trainer import bfloat16
 
-BASE = "google-t5/t5-small"
+BASE, TEACHER = "google-t5/t5-small", "google/flan-t5-base"
 _OWN_PIECES = {"<pad>": "<pad>", "</s>": "</s>", "<unk>": "<unk>", "<extra_id_0>": f"▁{KEPT}"}
 _ALWAYS_SCORED = 2500
 
@@ -50,27 +51,42 @@ class PairedModel(nn.Module):
 
     def decode(self, memory: Tensor, prefix: Tensor) -> Tensor:
         """Logits of the token that follows each one of `prefix`."""
-        return torch.matmul(self.states(memory, prefix), self.t5.shared.weight.T)
+        return torch.matmul(self.states(memory, prefix), self.t5.lm_head.weight.T)
 
     def states(self, memory: Tensor, prefix: Tensor, real: Tensor | None = None) -> Tensor:
         states = self.t5.decoder(prefix, encoder_hidden_states=memory, encoder_attention_mask=real, use_cache=False)
-        return torch.as_tensor(states.last_hidden_state * self.t5.config.d_model**-0.5)
+        shares_table = self.t5.lm_head.weight is self.t5.shared.weight
+        return torch.as_tensor(states.last_hidden_state * (self.t5.config.d_model**-0.5 if shares_table else 1))
 
 
 def pretrained_rewriter(kept_tokens: list[int]) -> PairedModel:
-    # A few short passes do not overfit, and dropout is slow on a CPU.
-    t5: Any = T5ForConditionalGeneration.from_pretrained(BASE, dropout_rate=0.0)
-    t5.set_input_embeddings(nn.Embedding.from_pretrained(t5.shared.weight[kept_tokens]))  # type: ignore[no-untyped-call]
-    del t5.lm_head
+    return PairedModel(_pretrained(BASE, kept_tokens))
+
+
+def pretrained_teacher(kept_tokens: list[int]) -> PairedModel:
+    """Only its attention learns, which saves a third of the time."""
+    t5 = _pretrained(TEACHER, kept_tokens, dense_act_fn="gelu_pytorch_tanh")
+    for name, parameter in t5.named_parameters():
+        parameter.requires_grad &= "DenseReluDense" not in name
     return PairedModel(t5)
 
 
+def _pretrained(name: str, kept_tokens: list[int], **options: Any) -> Any:
+    # A few short passes do not overfit, and both dropout and fused attention are slow on a CPU.
+    t5: Any = T5ForConditionalGeneration.from_pretrained(name, dropout_rate=0.0, attn_implementation="eager", **options)
+    inputs, outputs = t5.shared.weight, t5.lm_head.weight
+    t5.set_input_embeddings(nn.Embedding.from_pretrained(inputs[kept_tokens]))  # type: ignore[no-untyped-call]
+    t5.lm_head.weight = t5.shared.weight if outputs is inputs else nn.Parameter(outputs[kept_tokens], False)
+    return t5
+
+
+@bfloat16()
 def paired_loss(model: PairedModel, batch: list[Pair]) -> Tensor:
     source, target = (pad_sequence([*map(torch.tensor, side)], batch_first=True) for side in zip(*batch, strict=True))
     memory = model.t5.encoder(input_ids=source, attention_mask=source != 0).last_hidden_state
     states = model.states(memory, nn.functional.pad(target[:, :-1], (1, 0)), source != 0)[target != 0]
     # Rivals are the commonest pieces, which come first, those of this batch, and a few at random.
-    table = model.t5.shared.weight
+    table = model.t5.lm_head.weight
     others = torch.arange(len(table))[:_ALWAYS_SCORED], source.flatten(), torch.randint(len(table), (1500,))
     rivals, places = torch.unique(torch.cat([target[target != 0], *others]), return_inverse=True)
     return cross_entropy(states @ table[rivals].T, places[: len(states)], reduction="sum")

@@ -4,7 +4,7 @@ import polars as pl
 from polars import col
 from tokenizers import Tokenizer
 
-from mannerly.training.groups import GROUP_WORDS
+from mannerly.text.groups import GROUP_WORDS
 
 
 def learn_words(rows: pl.DataFrame, tokenizer: Tokenizer) -> dict[str, list[str]]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from mannerly.training.groups import GROUPS
+from mannerly.text.groups import GROUPS
 from mannerly.workbench.contender import ANY, Answers, Contender
 from mannerly.workbench.measures import Trial
 from mannerly.workbench.rows import Rows

@@ -14,7 +14,7 @@ from mannerly.errors import FileError
 from mannerly.models.model import bundled_model
 from mannerly.moderator import Moderator
 from mannerly.rewriting.rudeness import SWEARING
-from mannerly.training.groups import GROUP_WORDS
+from mannerly.text.groups import GROUP_WORDS
 
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _QUOTED = 300

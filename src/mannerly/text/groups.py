@@ -1,6 +1,4 @@
-"""Names of groups: they fill the written examples, and are hidden from teachers that are biased against them."""
-
-import random
+"""Names of groups of people, which are no rude words."""
 
 # An adjective, then any nouns as singular/plural.
 _GROUPS = """
@@ -18,16 +16,3 @@ GROUPS = [group.split() for line in _GROUPS.strip().splitlines() for group in li
 GROUP_WORDS = sorted(
     {word.lower() for group in GROUPS for entry in group for word in entry.split("/")} | {"gays", "blacks", "whites"}
 )
-
-
-def group_slots(rng: random.Random) -> dict[str, str]:
-    adjective, *nouns = rng.choice(GROUPS)
-    forms = [noun.split("/") for noun in nouns] * 3
-    if adjective not in {"female", "male"}:
-        forms += [
-            [f"{adjective} {one}", f"{adjective} {many}"]
-            for one, many in (("person", "people"),) * 3 + (("man", "men"), ("woman", "folks"))
-        ]
-    one, many = rng.choice(forms)
-    article = "an" if one[0].lower() in "aeiou" or one.startswith("LGBT") else "a"
-    return {"{adj}": adjective, "{person}": f"{article} {one}", "{people}": many}
