@@ -12,11 +12,11 @@ class Protocol(HttpToolsProtocol):
     _between_requests = True
     _since_content = 0
 
-    def data_received(self, data: bytes) -> None:
+    def data_received(self, data: bytes | memoryview) -> None:
         self._since_content += len(data)
         if self._between_requests:
             # Java's client makes this offer on every plain request, and the parser would then drop the body.
-            head, blank_line, rest = data.partition(b"\r\n\r\n")
+            head, blank_line, rest = bytes(data).partition(b"\r\n\r\n")
             data = _OFFER_OF_HTTP2.sub(b"", head) + blank_line + rest
         super().data_received(data)
         # The parser has no limit of its own, so anyone could fill the memory with one endless header.

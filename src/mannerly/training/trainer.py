@@ -4,6 +4,7 @@ import logging
 import random
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Protocol, TypeVar
 
@@ -26,10 +27,12 @@ _Model = TypeVar("_Model", bound=nn.Module)
 _Sample = TypeVar("_Sample", bound=Tokenised)
 
 
-def bfloat16() -> torch.autocast:
+@contextmanager
+def bfloat16() -> Iterator[None]:
     """A transformer is several times quicker under this, on a processor that has the instructions."""
     able = any(map(torch.cpu.get_capabilities().get, ("avx512_bf16", "amx_bf16")))
-    return torch.autocast("cpu", torch.bfloat16, enabled=able)
+    with torch.autocast("cpu", torch.bfloat16, enabled=able):
+        yield
 
 
 def train(

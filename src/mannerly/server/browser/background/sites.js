@@ -56,7 +56,13 @@ async function refresh(tabId, isCovered) {
   await chrome.action.setBadgeText({ tabId, text: "" });
   const isRunning = await chrome.tabs.sendMessage(tabId, "restart").catch(() => false);
   if (isRunning || !isCovered) return;
-  const target = { tabId, allFrames: true };
+  // A page that is still loading gets the registered scripts too. This waits for it, so that none runs twice.
+  const frames = await chrome.scripting.executeScript({
+    target: { tabId, allFrames: true },
+    func: () => typeof restart === "function",
+  });
+  const target = { tabId, frameIds: frames.filter(({ result }) => !result).map(({ frameId }) => frameId) };
+  if (!target.frameIds.length) return;
   await chrome.scripting.insertCSS({ target, files: css });
   await chrome.scripting.executeScript({ target, files: js });
 }
