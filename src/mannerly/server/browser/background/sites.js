@@ -56,13 +56,16 @@ async function refresh(tabId, isCovered) {
   await chrome.action.setBadgeText({ tabId, text: "" });
   const isRunning = await chrome.tabs.sendMessage(tabId, "restart").catch(() => false);
   if (isRunning || !isCovered) return;
-  // A page that is still loading gets the registered scripts too. This waits for it, so that none runs twice.
-  const frames = await chrome.scripting.executeScript({
-    target: { tabId, allFrames: true },
-    func: () => typeof restart === "function",
-  });
-  const target = { tabId, frameIds: frames.filter(({ result }) => !result).map(({ frameId }) => frameId) };
+  const frames = await chrome.scripting.executeScript({ target: { tabId, allFrames: true }, func: claim });
+  const target = { tabId, frameIds: frames.filter(({ result }) => result).map(({ frameId }) => frameId) };
   if (!target.frameIds.length) return;
   await chrome.scripting.insertCSS({ target, files: css });
   await chrome.scripting.executeScript({ target, files: js });
+}
+
+/** Runs in a frame, and is true once at most. Two changes of settings may overlap, or the page may still be loading. */
+function claim() {
+  const isFree = typeof restart !== "function" && globalThis.isClaimed !== true;
+  globalThis.isClaimed = true;
+  return isFree;
 }
