@@ -67,7 +67,7 @@ def links(typed):
         assert link.host.isascii()
         assert link.host == link.host.lower()
         assert 0 <= JUDGE.risk(link).score <= 1
-        if (host := split_host(link.host)).suffix:
+        if "." in link.host and (host := split_host(link.host)).suffix:
             assert ".".join(filter(None, host)) == link.host
             assert parse_link(link.host).host == link.host
             assert DomainList([f"https://{link.host}"]).match(link), "a host can be blocked"

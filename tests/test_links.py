@@ -44,6 +44,12 @@ def test_files_and_code_are_not_links(text):
     assert find_links(text) == []
 
 
+@pytest.mark.parametrize("invitation", ["discord.gg/ ", "discord . gg / "])
+@pytest.mark.parametrize("link", ["https://example.com/gift", "example.com/gift"])
+def test_an_empty_invitation_does_not_swallow_the_next_link(invitation, link):
+    assert find_links(invitation + link)[-1].address == "example.com/gift"
+
+
 def test_a_full_link_in_a_label_cannot_hide_behind_an_honest_target():
     links = find_links("[https://example.com/gift](youtube.com) [https://example.org](https://example.org)")
     assert [link.address for link in links] == ["youtube.com/", "example.com/gift", "example.org/"]

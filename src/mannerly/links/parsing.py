@@ -18,7 +18,8 @@ _LINK = re.compile(
     # Discord opens a link in angle brackets even when line breaks and quote marks split it.
     r"<(?P<wrapped>(?:\s|(?<=\n)>){0,20}+h(?:[^<>]|(?<=\n)>){8,2000}+)>"
     rf"|(?P<full>https?:[/\\]*+{_USER}{_HOST}(?:[/\\?#]{_REST})?)"
-    r"|(?<![\w.-])discord\s{0,3}\.\s{0,3}gg\s{0,3}[/\\]\s{0,3}[\w%-]++"
+    # An invitation with spaces in it, unless what would be its code starts another link.
+    r"|(?<![\w.-])discord\s{0,3}\.\s{0,3}gg\s{0,3}[/\\](?:\s{1,3}(?![\w%-]++\.\w))?(?!https?:)[\w%-]++"
     # A bare name, unless it is part of an e-mail address, a path, a call or an assignment.
     r"|(?<![\w@/\\%$-])(?<![^.]\.)(?:[\w%-]{1,63}+\.(?=[\w%])){1,12}+[^\W\d][\w-]{1,23}+(?![@(=\[])"
     rf"(?:(?::\d{{2,5}})?[/\\]{_REST})?",
