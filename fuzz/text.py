@@ -67,10 +67,11 @@ def links(typed):
         assert link.host.isascii()
         assert link.host == link.host.lower()
         assert 0 <= JUDGE.risk(link).score <= 1
-        if "." in link.host and (host := split_host(link.host)).suffix:
+        if (host := split_host(link.host)).suffix:
             assert ".".join(filter(None, host)) == link.host
             assert parse_link(link.host).host == link.host
-            assert DomainList([f"https://{link.host}"]).match(link), "a host can be blocked"
+            if "." in link.host:  # A bare ending, such as `ru`, is no entry.
+                assert DomainList([f"https://{link.host}"]).match(link), "a host can be blocked"
             assert bool(DomainList(["a.co"]).match(link)) == (host.site == "a.co")
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import torch
 import typer
 
+from mannerly.atomic import replacing
 from mannerly.models.model import bundled_model
 from mannerly.models.paraphrase import END
 from mannerly.rewriting.sentence import spelt_out
@@ -71,7 +72,8 @@ def main(data: Path, work: Path, output: Path) -> None:
 
     if not (saved := work / "taught.json").exists():
         teacher = learn(pretrained_teacher(kept_tokens), "teacher", 5e-4, pairs, pairs)
-        saved.write_text(json.dumps(taught_pairs(teacher, tokenizer, unpaired_sentences(data))))
+        with replacing(saved) as unfinished:
+            unfinished.write_text(json.dumps(taught_pairs(teacher, tokenizer, unpaired_sentences(data))))
     taught = json.loads(saved.read_text())
     model = learn(pretrained_rewriter(kept_tokens), "first", 7e-4, pairs, pairs)
     export_rewriter(learn(model, "second", 5e-4, taught, taught + pairs), tokenizer, output)

@@ -64,7 +64,7 @@ def pretrained_rewriter(kept_tokens: list[int]) -> PairedModel:
 
 
 def pretrained_teacher(kept_tokens: list[int]) -> PairedModel:
-    """Only its attention learns, which saves a third of the time."""
+    """Its feed-forward layers stay as they are, which saves time."""
     t5 = _pretrained(TEACHER, kept_tokens, dense_act_fn="gelu_pytorch_tanh")
     for name, parameter in t5.named_parameters():
         parameter.requires_grad &= "DenseReluDense" not in name

@@ -38,11 +38,8 @@ def unpaired_sentences(data: Path) -> list[Words]:
     posts = pl.concat(load(data, name, "train").filter(rude)["text"] for name, rude in _UNPAIRED.items())
     paired = {*map(_letters, pl.read_parquet(data / "rewriting/paradetox.parquet")["toxic"])}
     found = sorted_sentences(posts.str.strip_chars('"').str.replace_all("DIGIT", "10"))[OFFENSIVE]
-    return [
-        words
-        for letters, words in {_letters("".join(words)): words for words in found}.items()
-        if letters not in paired
-    ]
+    distinct = {_letters("".join(words)): words for words in found}
+    return [words for letters, words in distinct.items() if letters not in paired]
 
 
 def _letters(text: str) -> str:
